@@ -1,0 +1,30 @@
+//! A map's geometry, and rays and box sweeps against it.
+//!
+//! Every source of geometry becomes a [`Level`]. [`Assets`] adds what the game's files say about its materials and
+//! props, and [`World`] places the entities and answers traces. All is in Source units, with z up.
+
+mod aabb;
+pub mod assets;
+pub mod blockout;
+pub mod collision;
+pub mod convex;
+mod from_bsp;
+mod level;
+pub mod lighting;
+mod placement;
+pub mod solidity;
+mod surfaces;
+mod world;
+
+pub use aabb::Aabb;
+pub use assets::{Assets, Files, NoFiles};
+pub use collision::{Body, Collision, Filter, Hit, Sweep, Trace};
+pub use level::{Face, FaceKind, FaceLight, Level, LightSource, Lighting, Model, Terrain, Vertex};
+pub use mapscope_formats::{
+    Contents,
+    bsp::{Brush, Plane},
+    entity::Entity,
+};
+pub use placement::{Placement, ViewAngles};
+pub use surfaces::{Surface, SurfaceId, SurfaceTable};
+pub use world::{BrushEntity, EntityId, Trigger, TriggerKind, World};
