@@ -1,0 +1,293 @@
+//! Looks through what the user named, folders and archives included, for the files that make a map.
+
+use crate::{
+    OpenError,
+    content::{Store, directory_of_part, entries, find_beside, read_range},
+    read_file,
+};
+use mapscope_formats::{FileKind, FormatError, MAX_FILE_BYTES, compress::bunzip2, seven_zip, vpk::Vpk, zip::Zip};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+const MAX_ARCHIVE_DEPTH: usize = 4;
+const MAX_FOLDER_DEPTH: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Bsp,
+    Mesh,
+    Nav,
+    Export,
+    Patch,
+    Archive,
+}
+
+#[derive(Debug, Clone)]
+enum Place {
+    Disk(PathBuf),
+    Member(Arc<Store>, String),
+}
+
+/// A file that has been found but not yet read.
+#[derive(Debug, Clone)]
+pub(crate) struct Input {
+    /// For messages: the path, through any archives.
+    pub label: String,
+    /// The name without its extensions.
+    pub stem: String,
+    pub role: Role,
+    /// The user named this very file.
+    pub named: bool,
+    place: Place,
+}
+
+/// A file name's stem, and what its extension says that it is.
+fn split_name(name: &str) -> (&str, Option<Role>) {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let role = match extension.to_ascii_lowercase().as_str() {
+        "bz2" => return split_name(stem),
+        "bsp" => Role::Bsp,
+        "tri" => Role::Mesh,
+        "nav" => Role::Nav,
+        "json" => Role::Export,
+        "lmp" => Role::Patch,
+        "zip" | "7z" | "vpk" => Role::Archive,
+        _ => return (stem, None),
+    };
+    (stem, Some(role))
+}
+
+impl Input {
+    fn new(label: String, name: &str, place: Place) -> Option<Self> {
+        let (stem, role) = split_name(name);
+        // macOS leaves a `._name` beside each file that it archives.
+        let role = role.filter(|_| !name.starts_with("._"))?;
+        Some(Self { label, stem: stem.into(), role, named: false, place })
+    }
+
+    fn on_disk(path: &Path) -> Option<Self> {
+        Self::new(path.display().to_string(), &path.file_name()?.to_string_lossy(), Place::Disk(path.into()))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match &self.place {
+            Place::Disk(path) => Some(path),
+            Place::Member(..) => None,
+        }
+    }
+
+    pub fn is_called(&self, stem: &str) -> bool {
+        self.stem.to_lowercase() == stem.to_lowercase()
+    }
+
+    pub fn error(&self, problem: impl ToString) -> OpenError {
+        OpenError::new(&self.label, problem)
+    }
+
+    /// A file in the same folder on disk, or its `.bz2`.
+    pub fn beside(&self, name: &str) -> Option<Self> {
+        let path = self.path()?;
+        Self::on_disk(&find_beside(path, name).or_else(|| find_beside(path, &format!("{name}.bz2")))?)
+    }
+
+    /// The bytes, out of any bzip2 wrapping.
+    pub fn read(&self) -> Result<Vec<u8>, OpenError> {
+        let mut bytes = match &self.place {
+            Place::Disk(path) => read_file(path)?,
+            Place::Member(store, path) => {
+                store.read(path).unwrap_or(Ok(Vec::new())).map_err(|problem| self.error(problem))?
+            }
+        };
+        for _ in 0..MAX_ARCHIVE_DEPTH {
+            match FileKind::of(&bytes) {
+                FileKind::Bzip2 => bytes = bunzip2(&bytes).map_err(|error| self.error(error))?,
+                kind => return refusal(kind, &bytes).map_or(Ok(bytes), |problem| Err(self.error(problem))),
+            }
+        }
+        Err(self.too_deep())
+    }
+
+    fn too_deep(&self) -> OpenError {
+        self.error(format!("archives are nested more than {MAX_ARCHIVE_DEPTH} deep; unpack it first"))
+    }
+}
+
+/// Names what a file really is, if that is something Mapscope does not open as a map.
+fn refusal(kind: FileKind, bytes: &[u8]) -> Option<&'static str> {
+    Some(match kind {
+        _ if bytes.is_empty() => "it is empty; download or copy it again",
+        FileKind::Rar => "it is a RAR archive; unpack it with 7-Zip or WinRAR and open what is inside",
+        FileKind::ConsoleBsp => "it is a map for a console; open the PC version",
+        FileKind::GoldSrcBsp => "it is a GoldSrc map (Half-Life 1, Counter-Strike 1.6); open a Source map",
+        FileKind::Source1Demo | FileKind::Source2Demo => {
+            "it is a demo, not a map; open the map that it was recorded on"
+        }
+        _ if bytes.get(..9).is_some_and(|start| start.eq_ignore_ascii_case(b"<!doctype"))
+            || bytes.starts_with(b"<html") =>
+        {
+            "it is a web page, probably an error from the download site; download it again"
+        }
+        _ => return None,
+    })
+}
+
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub files: Vec<Input>,
+    /// Each archive opened on the way, which may hold materials and models too.
+    pub add_ons: Vec<(String, Arc<Store>)>,
+    pub warnings: Vec<String>,
+    unpacked_bytes: u64,
+}
+
+impl Inputs {
+    pub fn gather(paths: &[PathBuf]) -> Result<Self, OpenError> {
+        let mut inputs = Self::default();
+        for path in paths {
+            if path.is_dir() {
+                inputs.add_ons.push((path.display().to_string(), Arc::new(Store::Folder(path.clone()))));
+                inputs.add_folder(path, 0);
+            } else {
+                inputs.add_named(path)?;
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// What a named file holds counts for more than its extension.
+    fn add_named(&mut self, path: &Path) -> Result<(), OpenError> {
+        let start = read_range(path, 0, 16)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (stem, by_name) = split_name(&name);
+        let kind = FileKind::of(&start);
+        let role = match kind {
+            FileKind::Bsp => Role::Bsp,
+            FileKind::Nav => Role::Nav,
+            FileKind::Zip | FileKind::SevenZip | FileKind::Vpk => Role::Archive,
+            FileKind::Bzip2 => by_name.unwrap_or(Role::Bsp),
+            _ => by_name.ok_or_else(|| {
+                let unknown = "it is not a kind of file that Mapscope opens; try a .bsp, a .nav or an archive of them";
+                OpenError::new(path.display(), refusal(kind, &start).unwrap_or(unknown))
+            })?,
+        };
+        let label = path.display().to_string();
+        self.add(Input { label, stem: stem.into(), role, named: true, place: Place::Disk(path.into()) }, 0)
+    }
+
+    fn add_folder(&mut self, folder: &Path, depth: usize) {
+        for path in entries(folder) {
+            if !path.is_dir() {
+                self.add_found(Input::on_disk(&path), 0);
+            } else if depth < MAX_FOLDER_DEPTH {
+                self.add_folder(&path, depth + 1);
+            }
+        }
+    }
+
+    /// A damaged archive that the user did not name does not stop the rest from opening.
+    fn add_found(&mut self, input: Option<Input>, depth: usize) {
+        let wanted = |input: &Input| input.role != Role::Export && directory_of_part(&input.label).is_none();
+        if let Some(Err(error)) = input.filter(wanted).map(|input| self.add(input, depth)) {
+            self.warnings.push(error.to_string());
+        }
+    }
+
+    fn add(&mut self, input: Input, depth: usize) -> Result<(), OpenError> {
+        if input.role != Role::Archive {
+            self.files.push(input);
+            return Ok(());
+        } else if depth == MAX_ARCHIVE_DEPTH {
+            return Err(input.too_deep());
+        }
+        let store = Arc::new(self.open_archive(&input)?);
+        if store.paths().iter().any(|path| path.ends_with(".vmap_c")) {
+            return Err(input.error("it holds a Source 2 map; export its collision mesh as .tri and open that"));
+        }
+        self.add_ons.push((input.label.clone(), store.clone()));
+        for path in store.paths() {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            let place = Place::Member(store.clone(), path.into());
+            self.add_found(Input::new(format!("{path} in {}", input.label), name, place), depth + 1);
+        }
+        Ok(())
+    }
+
+    fn open_archive(&mut self, input: &Input) -> Result<Store, OpenError> {
+        if let Some(path) = input.path() {
+            let numbered_part = directory_of_part(&input.label).is_some();
+            if FileKind::of(&read_range(path, 0, 4)?) == FileKind::Vpk {
+                return Store::vpk_file(path);
+            } else if numbered_part {
+                let alone = |_| input.error("it is one part of a split package; put its _dir.vpk beside it");
+                return Store::vpk_file(path).map_err(alone);
+            }
+        }
+        let too_large = || input.error(FormatError::TooLarge);
+        let bytes = (self.unpacked_bytes <= MAX_FILE_BYTES).then(|| input.read()).ok_or_else(too_large)??;
+        self.unpacked_bytes += bytes.len() as u64;
+        let parent = match &input.place {
+            Place::Member(store, path) => Some((store.clone(), path.clone())),
+            Place::Disk(_) => None,
+        };
+        let store = match FileKind::of(&bytes) {
+            FileKind::Zip => Zip::parse(bytes.into()).map(Store::Zip),
+            FileKind::Vpk => Vpk::parse(&bytes).map(|vpk| Store::VpkInside(vpk, bytes, parent)),
+            FileKind::SevenZip => seven_zip::unpack(&bytes).map(|files| {
+                self.unpacked_bytes += files.values().map(|file| file.len() as u64).sum::<u64>();
+                Store::Unpacked(files)
+            }),
+            _ => Err(FormatError::Unsupported("it is not a zip, 7z or VPK archive; download it again".into())),
+        };
+        store.map_err(|error| input.error(error))
+    }
+
+    pub fn with_role(&self, roles: &[Role]) -> impl Iterator<Item = &Input> {
+        self.files.iter().filter(|input| roles.contains(&input.role))
+    }
+
+    /// The file that the map is named after: its geometry, or else its nav, or else its entities.
+    fn leads(&self) -> Vec<&Input> {
+        let ranks: [&[Role]; 3] = [&[Role::Bsp, Role::Mesh], &[Role::Nav, Role::Export], &[Role::Patch]];
+        let mut leads: Vec<&Input> = Vec::new();
+        for roles in ranks {
+            if leads.is_empty() {
+                self.with_role(roles).for_each(|input| {
+                    leads.extend((!leads.iter().any(|own| own.is_called(&input.stem))).then_some(input))
+                });
+            }
+        }
+        leads
+    }
+
+    pub fn map_names(&self) -> Vec<String> {
+        self.leads().iter().map(|input| input.stem.clone()).collect()
+    }
+
+    pub fn choose_map(&self, wanted: Option<&str>, paths: &[PathBuf]) -> Result<&Input, OpenError> {
+        let named = || paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
+        let leads = self.leads();
+        match (&leads[..], wanted) {
+            ([], _) => {
+                let causes: String = self.warnings.iter().map(|warning| format!(" ({warning})")).collect();
+                Err(OpenError::new(
+                    named(),
+                    format!("there is no map or nav in it{causes}; open a file that holds a .bsp"),
+                ))
+            }
+            (_, Some(wanted)) => {
+                let found = leads.iter().find(|input| input.is_called(wanted) || input.is_called(split_name(wanted).0));
+                let absent =
+                    || format!("there is no map called {wanted} in it; pick one of {}", self.map_names().join(", "));
+                found.copied().ok_or_else(|| OpenError::new(named(), absent()))
+            }
+            ([only], None) => Ok(only),
+            // An export goes with the nav of the same map, whatever it is called.
+            ([a, b], None) if a.named && b.named && a.role != b.role && a.role != Role::Bsp && b.role != Role::Bsp => {
+                Ok(a)
+            }
+            _ => Err(OpenError::SeveralMaps(self.map_names())),
+        }
+    }
+}

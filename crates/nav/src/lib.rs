@@ -1,0 +1,16 @@
+//! Navigation graphs: lookups, flow, distance fields and generated meshes.
+
+mod area;
+pub mod ends;
+mod field;
+mod flow;
+pub mod generate;
+mod grid;
+mod mesh;
+pub mod search;
+
+pub use area::{Area, Teams};
+pub use field::{Field, FieldSource, Reach};
+pub use flow::{Flow, FlowBasis, lift_links, waypoints};
+pub use mapscope_formats::nav::{AreaId, Attributes, SpawnAttributes};
+pub use mesh::{AreaIndex, Link, NavMesh, PerArea};
