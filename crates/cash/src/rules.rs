@@ -1,0 +1,61 @@
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    pub version: RuleVersion,
+    /// One value for every surface, in place of each one's own.
+    pub elasticity: Option<f32>,
+    /// In units a second squared.
+    pub gravity: f32,
+    /// Ticks by which a pack's timers lag its flight. A shot runs on the shooter's clock, which can differ a little.
+    pub timer_shift: i32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { version: RuleVersion::default(), elasticity: None, gravity: 800.0, timer_shift: 0 }
+    }
+}
+
+/// The game's trigger rules have changed over time. Versions are named after pull requests to the SDK.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RuleVersion {
+    February2025,
+    Pr618,
+    #[default]
+    Pr1799,
+    TrueShape,
+}
+
+impl RuleVersion {
+    pub const ALL: [Self; 4] = [Self::February2025, Self::Pr618, Self::Pr1799, Self::TrueShape];
+
+    pub fn name(self) -> &'static str {
+        ["feb2025", "pr618", "pr1799", "true-shape"][self as usize]
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::February2025 => "February 2025: respawn rooms pay nothing; a pack in several boxes is paid for each",
+            Self::Pr618 => "2025: respawn rooms pay too; a pack in several boxes is paid for each",
+            Self::Pr1799 => "Current: respawn rooms pay, and a pack is paid once",
+            Self::TrueShape => "Proposed: triggers count by their brushes, not by their box",
+        }
+    }
+}
+
+impl std::str::FromStr for RuleVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let plain = |text: &str| text.to_ascii_lowercase().replace(['-', '_', ' '], "");
+        let named = |version: &Self| [plain(text), format!("pr{text}")].contains(&plain(version.name()));
+        let default = ["current", "default"].contains(&plain(text).as_str()).then(Self::default);
+        Self::ALL
+            .into_iter()
+            .find(named)
+            .or(default)
+            .ok_or_else(|| format!("pick one of {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
