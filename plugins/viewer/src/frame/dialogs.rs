@@ -1,0 +1,70 @@
+use crate::{
+    egui::{self, Ui},
+    shortcuts::Action,
+    widgets,
+};
+use bevy::prelude::*;
+use mapscope_core::{MapChoice, Notices, open_map};
+use mapscope_map::OpenOptions;
+
+#[derive(Resource)]
+pub(super) struct ShowingHelp;
+
+pub(super) fn show(context: &egui::Context, world: &mut World) {
+    if let Some(error) = world.resource::<Notices>().error.clone() {
+        let mut letters = error.chars();
+        let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        if dialog(context, "That did not work", |ui| _ = ui.label(sentence + ".")) {
+            world.resource_mut::<Notices>().error = None;
+        }
+    } else if let Some(MapChoice { source, options, names }) = world.get_resource().cloned() {
+        let mut chosen = None;
+        let list = |ui: &mut Ui| chosen = names.iter().filter(|name| ui.button(*name).clicked()).last().cloned();
+        if dialog(context, "Which map?", list) || chosen.is_some() {
+            world.remove_resource::<MapChoice>();
+        }
+        if chosen.is_some() {
+            open_map(world, source, OpenOptions { map: chosen, ..options });
+        }
+    } else if world.contains_resource::<ShowingHelp>() && dialog(context, "Mouse and keys", help) {
+        world.remove_resource::<ShowingHelp>();
+    }
+}
+
+/// Returns whether the user has closed it.
+fn dialog(context: &egui::Context, title: &str, contents: impl FnOnce(&mut Ui)) -> bool {
+    let frame = egui::Frame::popup(&context.global_style()).inner_margin(16);
+    let modal = egui::Modal::new(title.to_owned().into()).frame(frame).show(context, |ui| {
+        ui.set_width(440.0);
+        ui.heading(title);
+        egui::ScrollArea::vertical().max_height(context.viewport_rect().height() - 160.0).show(ui, contents);
+        ui.add_space(6.0);
+        ui.button("Close").clicked()
+    });
+    modal.inner || modal.should_close()
+}
+
+fn help(ui: &mut Ui) {
+    const CONTROLS: [(&str, &str); 8] = [
+        ("Orbit, look around, or pan when top-down", "Drag"),
+        ("Pan", "Right or middle drag"),
+        ("Zoom towards the pointer", "Wheel"),
+        ("Frame the map, when top-down", "Double click"),
+        ("Move, faster with Shift", "W A S D, Q E"),
+        ("Change tab", "1, 2, 3 …"),
+        ("Copy the camera as a setpos line", "Ctrl+C"),
+        ("Go to a setpos line", "Ctrl+V"),
+    ];
+    CONTROLS.into_iter().for_each(|(what, how)| _ = widgets::fact(ui, what, how));
+    for (label, keys) in Action::ALL.map(Action::describe) {
+        widgets::fact(ui, label.trim_end_matches('…'), ui.ctx().format_shortcut(&keys));
+    }
+    widgets::hint(
+        ui,
+        concat!(
+            "Mapscope ",
+            env!("CARGO_PKG_VERSION"),
+            ". Drop a map, nav, archive or scenario on the window to open it."
+        ),
+    );
+}
