@@ -31,6 +31,9 @@ pub struct Victim {
 }
 
 impl Victim {
+    /// A tank worth this much drops 4000 packs.
+    pub const MAX_VALUE: u32 = 100_000;
+
     pub fn of(kind: VictimKind) -> Self {
         Self { kind, ..Self::default() }
     }

@@ -47,12 +47,12 @@ impl Round {
         spawn
     }
 
-    /// Plays until wave number `last` has filled or run out of time, giving each spawn to `spawned`.
+    /// Plays until wave number `last` has filled or run out of time, calling `each_tick` on the way.
     pub fn play(
         &mut self,
         last: u32,
         progress: &Progress,
-        mut spawned: impl FnMut(&Director, Spawn),
+        mut each_tick: impl FnMut(&mut Director, Option<Spawn>),
     ) -> Result<Vec<WaveSummary>, Cancelled> {
         let mut waves: Vec<WaveSummary> = Vec::new();
         loop {
@@ -73,7 +73,7 @@ impl Round {
                 });
                 progress.advance(1)?;
             }
-            spawn.into_iter().for_each(|spawn| spawned(director, spawn));
+            each_tick(director, spawn);
             if let Some((summary, spawn)) = waves.last_mut().zip(spawn.filter(|own| own.mode.purpose == Purpose::Wave))
             {
                 summary.spawned += 1;

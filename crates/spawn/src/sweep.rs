@@ -71,22 +71,32 @@ impl SweepPlan<'_> {
         (5..100).step_by(5)
     }
 
-    pub fn run(&self, progress: &Progress) -> Result<RouteSweep, Cancelled> {
+    /// Gives each spawn and its stop's per cent to `each`, if there is one, in an order that no thread changes.
+    pub fn run(
+        &self,
+        progress: &Progress,
+        mut each: Option<&mut dyn FnMut(u32, &Spawn)>,
+    ) -> Result<RouteSweep, Cancelled> {
         let percents: Vec<_> = Self::percents().filter(|_| !self.ground.map.flow.route.is_empty()).collect();
         progress.begin("Sweeping the route", percents.len() * self.waves_per_stop as usize)?;
-        let heat = std::sync::Mutex::new(self.ground.map.nav.per_area(|_| 0));
+        let no_heat = || self.ground.map.nav.per_area(|_| 0);
+        let mut sweep = RouteSweep { stops: Vec::new(), heat: no_heat() };
+        if let Some(each) = &mut each {
+            // One thread, so that spawns can be handed on as they come instead of being held.
+            for percent in percents {
+                sweep.stops.push(self.stop(percent, progress, &mut sweep.heat, |spawn| each(percent, &spawn))?);
+            }
+            return Ok(sweep);
+        }
         let stop = |percent| {
-            let mut own = self.ground.map.nav.per_area(|_| 0);
-            let stop = self.stop(percent, progress, |spawn| spawn.area.into_iter().for_each(|area| own[area] += 1));
-            heat.lock()
-                .expect("adding cannot panic")
-                .iter_mut()
-                .zip(own.iter())
-                .for_each(|(total, more)| *total += more);
-            stop
+            let mut heat = no_heat();
+            Ok((self.stop(percent, progress, &mut heat, |_| ())?, heat))
         };
-        let stops = percents.into_par_iter().with_max_len(1).map(stop).collect::<Result<_, _>>()?;
-        Ok(RouteSweep { stops, heat: heat.into_inner().expect("adding cannot panic") })
+        for (stop, heat) in percents.into_par_iter().with_max_len(1).map(stop).collect::<Result<Vec<_>, _>>()? {
+            sweep.stops.push(stop);
+            sweep.heat.iter_mut().zip(heat.iter()).for_each(|(total, more)| *total += more);
+        }
+        Ok(sweep)
     }
 
     /// The seed of one wave, with which it can be played again. Waves count from 0.
@@ -95,7 +105,13 @@ impl SweepPlan<'_> {
     }
 
     /// Plays one stop's waves, each in a fresh round. The spawns' wave numbers count them.
-    pub fn stop(&self, percent: u32, progress: &Progress, mut spawned: impl FnMut(Spawn)) -> Result<Stop, Cancelled> {
+    fn stop(
+        &self,
+        percent: u32,
+        progress: &Progress,
+        heat: &mut PerArea<u32>,
+        mut spawned: impl FnMut(Spawn),
+    ) -> Result<Stop, Cancelled> {
         let survivors = self.ground.route.team(&self.ground.map, percent as f32, Situation::Together);
         let position = survivors.get(1).map(|own| own.position).unwrap_or_default();
         let mut director = Director::new(self.ground.clone(), self.settings.clone(), self.seed);
@@ -110,6 +126,7 @@ impl SweepPlan<'_> {
                 let owners = round.director.team.get(spawn.owner).and_then(|owner| owner.bucket);
                 behind += u32::from(bucket.zip(owners).is_some_and(|(own, owners)| own < owners));
                 paths.extend(spawn.path_distance);
+                spawn.area.into_iter().for_each(|area| heat[area] += 1);
                 straights.push(round.director.team.eye_distance(spawn.point));
                 spawned(Spawn { wave: wave + 1, ..spawn });
             }

@@ -1,0 +1,84 @@
+//! Straight distance, path distance and line of sight between two clicks.
+
+use bevy::prelude::*;
+use mapscope_core::{CurrentMap, Layers, MapEditing, Subsystem};
+use mapscope_map::Map;
+use mapscope_nav::{Field, FieldSource, waypoints};
+use mapscope_viewer::{
+    Gesture, Overlay, Pointer,
+    egui::{Button, Ui},
+    theme,
+    widgets::{self, fact},
+};
+use mapscope_world::Filter;
+
+const EYE: Vec3 = Vec3::new(0.0, 0.0, 64.0);
+
+#[derive(Resource, Default)]
+pub(crate) struct Ruler {
+    active: bool,
+    ends: Vec<Vec3>,
+    /// The length and course of the way from the first end to the second.
+    path: Option<(f32, Vec<Vec3>)>,
+}
+
+pub(crate) fn click(world: &mut World, pointer: &Pointer) -> bool {
+    let map = world.resource::<CurrentMap>().0.clone();
+    let mut ruler = world.resource_mut::<Ruler>();
+    let Some(point) = pointer.point().filter(|_| ruler.active && pointer.gesture == Gesture::Click) else {
+        return false;
+    };
+    if ruler.ends.len() == 2 {
+        ruler.ends.clear();
+    }
+    ruler.ends.push(point);
+    ruler.path = path(&map, ruler.ends[0], point).filter(|_| ruler.ends.len() == 2);
+    true
+}
+
+fn path(map: &Map, from: Vec3, to: Vec3) -> Option<(f32, Vec<Vec3>)> {
+    let (start, area) = (map.nav.area_at(from)?, map.nav.area_at(to)?);
+    let field = Field::new(&map.nav, &[FieldSource { area, owner: 0 }], f32::INFINITY);
+    Some((field.get(start)?.distance, waypoints(&map.nav, &field.path(start).collect::<Vec<_>>())))
+}
+
+pub(crate) fn panel(ui: &mut Ui, world: &mut World) {
+    let map = world.resource::<CurrentMap>().0.clone();
+    let mut ruler = world.resource_mut::<Ruler>();
+    if ui.add(Button::new("Measure").selected(ruler.active)).clicked() {
+        *ruler = Ruler { active: !ruler.active, ..default() };
+    }
+    if let [from, to] = ruler.ends[..] {
+        fact(ui, "Straight", format!("{:.0} units", from.distance(to)));
+        fact(
+            ui,
+            "Along the nav",
+            ruler.path.as_ref().map_or("no path".into(), |(length, _)| format!("{length:.0} units")),
+        )
+        .on_hover_text("Between area centres, as the game measures it");
+        let blocker = map.world.collision.ray(from + EYE, to + EYE, Filter::SIGHT).hit;
+        let clear = if map.world.level.has_geometry() { "clear" } else { "unknown without the map" };
+        fact(
+            ui,
+            "Sight at eye height",
+            blocker.map_or(clear.into(), |hit| format!("blocked by {}", map.world.describe_obstacle(hit.obstacle))),
+        );
+    } else if ruler.active {
+        widgets::hint(ui, "Click two points in the scene.");
+    }
+}
+
+pub(crate) fn paint(overlay: &Overlay, world: &mut World) {
+    if world.resource_ref::<mapscope_core::MapOpened>().is_changed() {
+        world.insert_resource(Ruler::default());
+    }
+    let ruler = world.resource::<Ruler>();
+    if world.resource::<Layers>().tool == MapEditing::NAME {
+        ruler.path.iter().for_each(|(_, points)| overlay.path(points, 2.0, theme::SKY));
+        overlay.path(&ruler.ends, 2.0, theme::YELLOW);
+        ruler.ends.iter().for_each(|&end| overlay.dot(end, 4.0, theme::YELLOW));
+        if let [from, to] = ruler.ends[..] {
+            overlay.label(from.midpoint(to), 6.0, format!("{:.0}", from.distance(to)), theme::YELLOW);
+        }
+    }
+}

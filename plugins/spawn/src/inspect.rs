@@ -1,0 +1,239 @@
+//! Dragging survivors, and why an SI did or did not spawn somewhere.
+
+use crate::{SpawnCommand, SpawnDirector, Spawns, WaveRecord, draw::HEAD, infected, survivors};
+use bevy::prelude::*;
+use mapscope_core::{CurrentMap, MapEditing, Timeline};
+use mapscope_formats::setpos::setpos;
+use mapscope_map::Edit;
+use mapscope_nav::AreaIndex;
+use mapscope_nav_plugin::{area_facts, outline_area};
+use mapscope_spawn::{Class, Client, Explanation, Refusal, Settings, Spawn, filters::hull_at, score::Score};
+use mapscope_viewer::{
+    Gesture, Inspect, Overlay, Pointer, Selection,
+    egui::{RichText, Ui},
+    theme,
+    widgets::{self, bar, fact, section},
+};
+
+/// The survivor being dragged, and where the pointer holds them relative to their feet.
+#[derive(Resource)]
+struct Held {
+    client: Client,
+    grip: mapscope_viewer::egui::Vec2,
+}
+
+pub(crate) fn pointer(world: &mut World, pointer: &Pointer) -> bool {
+    let team = survivors(world);
+    match pointer.gesture {
+        Gesture::DragStart => {
+            let handles = team.iter().flat_map(|own| [0.0, 0.4, 1.0].map(|height| (own, own.position + HEAD * height)));
+            world.remove_resource::<Held>();
+            let Some(survivor) = pointer.nearest(handles, 14.0) else {
+                return pointer.modifiers.command && mapscope_map_plugin::paint_walls(world, pointer);
+            };
+            let grip = pointer.lens.project(survivor.position).map(|feet| feet - pointer.at).unwrap_or_default();
+            world.insert_resource(Held { client: survivor.client, grip });
+            world.issue::<Spawns>(SpawnCommand::Move(survivor.client, survivor.position));
+        }
+        Gesture::Drag => {
+            let Some(&Held { client, grip }) = world.get_resource() else {
+                return mapscope_map_plugin::paint_walls(world, pointer);
+            };
+            let (Some((_, to)), Some(held)) =
+                (pointer.shifted(world, grip).floor, team.iter().find(|own| own.client == client))
+            else {
+                return true;
+            };
+            let ground = world.resource::<SpawnDirector>().ground().clone();
+            let carried = |own: &mapscope_spawn::Survivor| {
+                let wanted = own.position + to - held.position;
+                let position = ground
+                    .map
+                    .nav
+                    .area_at(wanted + Vec3::Z * 18.0)
+                    .map_or(to, |area| ground.map.nav[area].surface_point(wanted.truncate()));
+                mapscope_spawn::Survivor { position, along: ground.route.nearest(position), ..*own }
+            };
+            let whole_team = || SpawnCommand::Team(team.iter().map(carried).collect());
+            world.issue_more::<Spawns>(if pointer.modifiers.shift {
+                whole_team()
+            } else {
+                SpawnCommand::Move(client, to)
+            });
+        }
+        Gesture::Click => {
+            let live = infected(world);
+            let points = world.resource::<WaveRecord>().spawns.iter().map(|spawn| (*spawn, spawn.point));
+            if let Some(spawn) =
+                pointer.nearest(live.iter().map(|own| (own.spawn, own.position + HEAD)).chain(points), 11.0)
+            {
+                world.insert_resource(Selection::of(SpawnInspector(spawn)));
+            } else if let Some((area, point)) = pointer.floor {
+                if pointer.modifiers.command {
+                    world.issue::<MapEditing>(Edit::ToggleBlocked(world.resource::<CurrentMap>().nav[area].id));
+                }
+                world.insert_resource(Selection::of(PlaceInspector { area, point }));
+            } else {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+fn explain(world: &mut World, area: AreaIndex, point: Vec3) -> Explanation {
+    let infected = infected(world);
+    world.resource::<SpawnDirector>().explain(area, point, &infected)
+}
+
+pub struct PlaceInspector {
+    pub area: AreaIndex,
+    pub point: Vec3,
+}
+
+impl Inspect for PlaceInspector {
+    fn panel(&self, ui: &mut Ui, world: &mut World) {
+        let explanation = explain(world, self.area, self.point);
+        let director = world.resource::<SpawnDirector>();
+        let map = &director.ground().map;
+        ui.strong(format!("Nav area {}", map.nav[self.area].id));
+        ui.label(explanation.summary(&map.world));
+        if let Some(Err(refusal)) = world.resource::<WaveRecord>().inspected.get(&self.area).map(|own| own.verdict) {
+            widgets::hint(ui, format!("This wave's search refused it: {}.", refusal.describe(&map.world)));
+        }
+        for (class, judged) in explanation.classes.iter().filter(|_| explanation.unlisted.is_none()) {
+            match judged.map(|(band, inspection)| (band, inspection.verdict)) {
+                Some((band, Ok(score))) => {
+                    let title = format!("{class}: scores {:.0} in band {}", score.total, band.number);
+                    widgets::fold_as(ui, class.name(), &title, |ui| {
+                        score_terms(ui, &score, *class, director.settings())
+                    });
+                }
+                Some((_, Err(refusal))) => {
+                    _ = fact(ui, &class.to_string(), refusal.counter().name())
+                        .on_hover_text(refusal.describe(&map.world))
+                }
+                None => _ = fact(ui, &class.to_string(), "outside its range"),
+            }
+        }
+        sight_facts(ui, &explanation, &map.world);
+        section(ui, "Area");
+        fact(ui, "Bucket", director.ground().buckets[self.area].map_or("unknown".into(), |bucket| bucket.to_string()))
+            .on_hover_text("Progress in whole per cent, after 2200 units are added to the flow");
+        area_facts(ui, world, self.area);
+    }
+
+    fn overlay(&self, overlay: &Overlay, world: &mut World) {
+        let explanation = explain(world, self.area, self.point);
+        let map = world.resource::<CurrentMap>();
+        outline_area(overlay, &map.nav[self.area], theme::WHITE);
+        overlay.path(&explanation.path, 2.5, theme::numbered(explanation.row.map_or(0, |row| row.owner.0)));
+        for line in &explanation.sight_lines {
+            let (end, colour) = line.blocked.map_or((line.ray.end, theme::ORANGE), |(stop, _)| (stop, theme::TEXT));
+            overlay.line(line.ray.start, end, 1.0, theme::paint(colour));
+            line.blocked.into_iter().for_each(|(stop, _)| overlay.dot(stop, 2.5, theme::TEXT));
+        }
+        let refusals = explanation.classes.iter().filter_map(|(_, judged)| judged.as_ref()?.1.verdict.err());
+        let stuck_in = refusals
+            .into_iter()
+            .find_map(|refusal| if let Refusal::Stuck(obstacle) = refusal { Some(obstacle) } else { None });
+        overlay.wire_box(hull_at(explanation.point), 1.5, if stuck_in.is_some() { theme::PINK } else { theme::WHITE });
+        stuck_in
+            .into_iter()
+            .for_each(|obstacle| overlay.wire_box(map.world.collision.bounds_of(obstacle), 1.0, theme::PINK));
+    }
+}
+
+fn sight_facts(ui: &mut Ui, explanation: &Explanation, world: &mapscope_world::World) {
+    for (index, lines) in explanation.sight_lines.chunk_by(|a, b| a.client == b.client).enumerate() {
+        if index == 0 {
+            section(ui, "Sight lines");
+        }
+        let blockers: Option<Vec<_>> = lines.iter().map(|line| line.blocked).collect();
+        let text = blockers.map_or("sees it".into(), |all| format!("blocked by {}", world.describe_obstacle(all[0].1)));
+        fact(ui, &format!("Survivor {}", lines[0].client), text);
+    }
+}
+
+fn score_terms(ui: &mut Ui, score: &Score, class: Class, settings: &Settings) {
+    let terms = [
+        (
+            "Distance",
+            score.distance,
+            settings.distance_weights,
+            format!("{:.0} units, where {:.0} is best", score.effective_distance, score.sweet_spot),
+        ),
+        (
+            "Height",
+            score.height,
+            settings.height_weights,
+            "Height over the owner's eye, and a drop near the team".into(),
+        ),
+        ("Flow", score.flow, settings.flow_weights, format!("{:+} buckets from the owner", score.buckets_ahead)),
+        ("Dispersion", score.dispersion, settings.dispersion_weights, "Lower near other SI and recent spawns".into()),
+    ];
+    for (name, value, weights, help) in terms {
+        bar(ui, &format!("{name}, weight {}", weights[class]), format!("{value:.0}"), value / 100.0, theme::SKY)
+            .on_hover_text(help);
+    }
+    let bearing = score.bearing;
+    let parts = [
+        ("Their mean", 1.0 - score.tactical_share, score.quality, "The four terms, by their weights".into()),
+        (
+            "Tactical",
+            score.tactical_share,
+            score.tactical,
+            format!("Rear {:.0}, flank {:.0}, edge {:.0}", bearing.rear, bearing.flank, bearing.edge),
+        ),
+    ];
+    for (name, share, value, help) in parts {
+        let help: String = help;
+        bar(ui, &format!("{name}, × {share:.2}"), format!("{value:.0}"), value / 100.0, theme::GREEN)
+            .on_hover_text(help);
+    }
+    let adjustments =
+        [("High ground", score.high_bonus), ("Trailing", -score.trail_penalty), ("Low ground", -score.low_penalty)];
+    adjustments
+        .into_iter()
+        .filter(|&(_, points)| points != 0.0)
+        .for_each(|(name, points)| _ = fact(ui, name, format!("{points:+.1}")));
+    fact(ui, "Total", format!("{:.1}", score.total));
+}
+
+struct SpawnInspector(Spawn);
+
+impl SpawnInspector {
+    fn place(&self) -> Option<PlaceInspector> {
+        Some(PlaceInspector { area: self.0.area?, point: self.0.point })
+    }
+}
+
+impl Inspect for SpawnInspector {
+    fn panel(&self, ui: &mut Ui, world: &mut World) {
+        let spawn = &self.0;
+        ui.label(RichText::new(format!("{}, wave {}, tick {}", spawn.class, spawn.wave, spawn.tick.0)).strong());
+        fact(ui, "Mode", spawn.mode.name());
+        fact(ui, "Owner", format!("survivor {}", spawn.owner));
+        if let (Some(band), Some(distance), Some(score)) = (spawn.band, spawn.path_distance, spawn.score) {
+            fact(ui, "Path", format!("{distance:.0} units, in band {:.0}–{:.0}", band.lo, band.hi));
+            widgets::hint(ui, "The best of its pool, in the nearest band that had a place.");
+            score_terms(ui, &score, spawn.class, world.resource::<SpawnDirector>().settings());
+        } else {
+            widgets::hint(
+                ui,
+                "No band had a place, so the engine was asked for a random one (a stand-in). It has no score.",
+            );
+        }
+        if let Some(live) = infected(world).iter().find(|own| own.spawn.number == spawn.number) {
+            fact(ui, "Unseen and behind for", format!("{:.0} s", live.unseen.seconds));
+        }
+        widgets::copyable(ui, setpos(spawn.point));
+        self.place().into_iter().for_each(|place| {
+            sight_facts(ui, &explain(world, place.area, place.point), &world.resource::<CurrentMap>().world)
+        });
+    }
+
+    fn overlay(&self, overlay: &Overlay, world: &mut World) {
+        self.place().into_iter().for_each(|place| place.overlay(overlay, world));
+    }
+}

@@ -1,0 +1,103 @@
+use super::{rejection_bars, team::place_team};
+use crate::{SpawnDirector, Spawns, draw::HEAT};
+use bevy::prelude::*;
+use egui_plot::{Legend, Line, Plot};
+use mapscope_core::{CurrentMap, Jobs, Layers, SceneSeed, Swatch, Timeline};
+use mapscope_nav_plugin::area_mesh;
+use mapscope_spawn::{
+    Rejections, Situation,
+    sweep::{RouteSweep, Stop, SweepPlan},
+};
+use mapscope_viewer::{Batches, egui::Ui, linear, theme, widgets};
+
+const JOB: &str = "Route sweep";
+const WAVES_A_STOP: u32 = 40;
+
+#[derive(Resource, Default)]
+pub(super) struct Sweep(Option<RouteSweep>);
+
+pub(super) fn forget(mut sweep: ResMut<Sweep>, mut jobs: ResMut<Jobs>) {
+    sweep.0 = None;
+    jobs.cancel(JOB);
+}
+
+pub(super) fn draw_heat(sweep: Res<Sweep>, map: Res<CurrentMap>, mut layers: ResMut<Layers>, mut batches: Batches) {
+    if sweep.is_changed() {
+        let count = |area| sweep.0.as_ref().map_or(0, |sweep| sweep.heat[area]);
+        let most = map.nav.indices().map(count).max().unwrap_or(0);
+        let colour = |area| {
+            (count(area) > 0)
+                .then(|| linear(theme::sample(theme::HEAT, (count(area) as f32 / most as f32).sqrt()), 0.95))
+        };
+        batches.set(HEAT, area_mesh(&map.nav, 6.0, |area, _| colour(area)));
+        Layers::set_count(&mut layers, HEAT, map.nav.indices().map(count).sum::<u32>() as usize);
+        Layers::set_swatch(&mut layers, HEAT, Swatch::Ramp(theme::HEAT, ["1 SI".into(), format!("{most} in an area")]));
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, world: &mut World) {
+    if !widgets::job(ui, world, JOB) && ui.button(format!("Run {WAVES_A_STOP} waves at every 5 %")).clicked() {
+        let director = world.resource::<SpawnDirector>();
+        let (ground, settings, seed) =
+            (director.ground().clone(), director.settings().clone(), world.resource::<SceneSeed>().0);
+        let work = move |progress: &_| {
+            SweepPlan { ground: &ground, settings: &settings, waves_per_stop: WAVES_A_STOP, seed }.run(progress, None)
+        };
+        world.resource_mut::<Jobs>().start(JOB, work, |world, sweep| world.insert_resource(Sweep(sweep.ok())));
+    }
+    let Some(RouteSweep { stops, .. }) = &world.resource::<Sweep>().0 else { return };
+    widgets::hint(ui, "Against progress in per cent. Click a plot to stand the team there.");
+    type Series = (&'static str, fn(&Stop) -> Option<f32>);
+    let plots: [(&str, &[Series]); 3] = [
+        (
+            "Time to fill the wave, s",
+            &[
+                ("median", |own| Some(own.seconds_to_fill?.median)),
+                ("95th percentile", |own| Some(own.seconds_to_fill?.p95)),
+            ],
+        ),
+        (
+            "Shares, %",
+            &[
+                ("behind", |own| Some(100.0 * own.share(own.behind))),
+                ("fallback", |own| Some(100.0 * own.share(own.by_fallback))),
+                ("stalled", |own| Some(100.0 * own.stalled_waves as f32 / own.waves as f32)),
+            ],
+        ),
+        (
+            "Median distance, units",
+            &[("path", |own| Some(own.path_distance?.median)), ("straight", |own| Some(own.straight_distance?.median))],
+        ),
+    ];
+    let mut clicked = None;
+    for (title, series) in plots {
+        ui.label(title);
+        let legend = Legend::default().text_style(mapscope_viewer::egui::TextStyle::Small).background_alpha(0.5);
+        let plot = Plot::new(title)
+            .height(120.0)
+            .include_x(0.0)
+            .include_x(100.0)
+            .include_y(0.0)
+            .legend(legend)
+            .set_margin_fraction([0.02, 0.1].into());
+        plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
+            for (number, (name, value)) in (1..).zip(series) {
+                let points: Vec<_> =
+                    stops.iter().filter_map(|stop| Some([f64::from(stop.percent), f64::from(value(stop)?)])).collect();
+                plot.line(Line::new(*name, points).color(theme::paint(theme::numbered(number))).width(1.8_f32));
+            }
+            clicked = clicked.or(plot.pointer_coordinate().filter(|_| plot.response().clicked()));
+        });
+    }
+    ui.label("Refusals");
+    let mut rejections = Rejections::default();
+    stops.iter().for_each(|stop| rejections += stop.rejections);
+    rejection_bars(ui, &rejections);
+    if let Some(point) = clicked {
+        world.issue::<Spawns>(place_team(
+            world,
+            ((point.x / 5.0).round() * 5.0).clamp(5.0, 95.0) as f32,
+            Situation::Together,
+        ));
+    }
+}
