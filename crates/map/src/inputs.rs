@@ -18,6 +18,7 @@ const MAX_FOLDER_DEPTH: usize = 3;
 pub(crate) enum Role {
     Bsp,
     Mesh,
+    Scene,
     Nav,
     Export,
     Patch,
@@ -50,6 +51,7 @@ fn split_name(name: &str) -> (&str, Option<Role>) {
         "bz2" => return split_name(stem),
         "bsp" => Role::Bsp,
         "tri" => Role::Mesh,
+        "gltf" | "glb" => Role::Scene,
         "nav" => Role::Nav,
         "json" => Role::Export,
         "lmp" => Role::Patch,
@@ -90,6 +92,18 @@ impl Input {
     pub fn beside(&self, name: &str) -> Option<Self> {
         let path = self.path()?;
         Self::on_disk(&find_beside(path, name).or_else(|| find_beside(path, &format!("{name}.bz2")))?)
+    }
+
+    /// A file that this one refers to, in its own folder or archive.
+    pub fn read_sibling(&self, name: &str) -> Result<Vec<u8>, String> {
+        let absent = || format!("it needs {name}; put that file beside it");
+        match &self.place {
+            Place::Disk(path) => read_file(&find_beside(path, name).ok_or_else(absent)?).map_err(|own| own.to_string()),
+            Place::Member(store, path) => {
+                let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+                store.read(&format!("{folder}{}", name.to_lowercase())).ok_or_else(absent)?
+            }
+        }
     }
 
     /// The bytes, out of any bzip2 wrapping.
@@ -165,6 +179,7 @@ impl Inputs {
         let role = match kind {
             FileKind::Bsp => Role::Bsp,
             FileKind::Nav => Role::Nav,
+            FileKind::Glb => Role::Scene,
             FileKind::Zip | FileKind::SevenZip | FileKind::Vpk => Role::Archive,
             FileKind::Bzip2 => by_name.unwrap_or(Role::Bsp),
             _ => by_name.ok_or_else(|| {
@@ -203,7 +218,7 @@ impl Inputs {
         }
         let store = Arc::new(self.open_archive(&input)?);
         if store.paths().iter().any(|path| path.ends_with(".vmap_c")) {
-            return Err(input.error("it holds a Source 2 map; export its collision mesh as .tri and open that"));
+            return Err(input.error("it holds a Source 2 map; export its collision mesh as glTF and open that"));
         }
         self.add_ons.push((input.label.clone(), store.clone()));
         for path in store.paths() {
@@ -249,7 +264,7 @@ impl Inputs {
 
     /// The file that the map is named after: its geometry, or else its nav, or else its entities.
     fn leads(&self) -> Vec<&Input> {
-        let ranks: [&[Role]; 3] = [&[Role::Bsp, Role::Mesh], &[Role::Nav, Role::Export], &[Role::Patch]];
+        let ranks: [&[Role]; 3] = [&[Role::Bsp, Role::Mesh, Role::Scene], &[Role::Nav, Role::Export], &[Role::Patch]];
         let mut leads: Vec<&Input> = Vec::new();
         for roles in ranks {
             if leads.is_empty() {

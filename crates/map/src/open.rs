@@ -12,6 +12,7 @@ use mapscope_formats::{
     bsp::{Bsp, LumpId, LumpPatch},
     entity::parse_entities,
     export::NavExport,
+    gltf::parse_gltf,
     nav::NavFile,
     text,
     tri::parse_tri,
@@ -199,7 +200,7 @@ impl Found {
 
     /// Returns the size of the BSP, if there is one.
     fn read_geometry(&mut self, lead: &Input, patches: &[LumpPatch]) -> Result<Option<usize>, OpenError> {
-        if !matches!(lead.role, Role::Bsp | Role::Mesh) {
+        if !matches!(lead.role, Role::Bsp | Role::Mesh | Role::Scene) {
             let listed =
                 patches.iter().zip(&self.report.patches).rfind(|(patch, _)| patch.lump == LumpId::Entities as usize);
             if let Some((patch, label)) = listed {
@@ -210,8 +211,10 @@ impl Found {
         let bytes = lead.read()?;
         self.report.map_file = Some(lead.label.clone());
         self.watched.extend(lead.path().map(PathBuf::from));
-        if lead.role == Role::Mesh {
-            self.level = Level::from_triangles(&parse_tri(&bytes).map_err(|error| lead.error(error))?);
+        if lead.role != Role::Bsp {
+            let is_scene = lead.role == Role::Scene;
+            let mesh = if is_scene { parse_gltf(&bytes, |name| lead.read_sibling(name)) } else { parse_tri(&bytes) };
+            self.level = Level::from_triangles(&mesh.map_err(|error| lead.error(error))?);
             return Ok(None);
         }
         let mut bsp = Bsp::parse(&bytes, patches).map_err(|error| lead.error(error))?;

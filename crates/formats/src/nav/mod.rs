@@ -1,6 +1,7 @@
 //! Source 1 navigation meshes, versions 1 to 16, with each game's additions.
 
 mod flags;
+pub mod source2;
 
 pub use flags::{Attributes, SpawnAttributes};
 
@@ -76,9 +77,11 @@ impl NavFile {
             return Err(FormatError::Unsupported("it is not a navigation mesh; open a .nav file".into()));
         }
         let version = reader.u32()?;
-        if !(1..=16).contains(&version) {
-            let problem = format!("it is a version {version} nav, and Source 1 games write versions 1 to 16");
-            return Err(FormatError::Unsupported(problem + "; open a nav from one of those"));
+        if source2::VERSIONS.contains(&version) {
+            return source2::Source2Nav::parse(bytes)?.rectangles();
+        } else if !(1..=16).contains(&version) {
+            let problem = format!("it is a version {version} nav, and Mapscope reads 1 to 16 and Source 2's 30 to 36");
+            return Err(FormatError::Unsupported(problem + "; open a nav of one of those"));
         }
         let subversion = if version >= 10 { reader.u32()? } else { 0 };
         let bsp_size = (version >= 4).then(|| reader.u32()).transpose()?;

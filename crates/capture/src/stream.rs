@@ -1,0 +1,74 @@
+//! What taps give.
+
+use mapscope_coverage::{DepthImage, Pose, Tier};
+use serde::{Deserialize, Serialize};
+use std::{path::PathBuf, sync::Arc};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TapKind {
+    /// Mapscope's own.
+    Camera,
+    Walker,
+    #[default]
+    Log,
+    Demo,
+    Gsi,
+}
+
+impl TapKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Camera => "camera",
+            Self::Walker => "walker",
+            Self::Log => "log",
+            Self::Demo => "demo",
+            Self::Gsi => "gsi",
+        }
+    }
+}
+
+/// A run of poses on one map.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stream {
+    /// Empty where the source does not say.
+    pub map: String,
+    pub tap: TapKind,
+    pub tier: Tier,
+}
+
+impl Stream {
+    /// Of a map's path, only the name is kept.
+    pub fn new(map: &str, tap: TapKind) -> Self {
+        let name = map.trim().rsplit(['/', '\\']).next().unwrap_or_default();
+        Self { map: name.strip_suffix(".bsp").unwrap_or(name).into(), tap, tier: Tier::Exact }
+    }
+
+    pub fn may_be_on(&self, map: &str) -> bool {
+        self.map.is_empty() || self.map.to_lowercase() == map.to_lowercase()
+    }
+}
+
+/// A pose with whatever came with it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "crate::pose_log::Line", try_from = "crate::pose_log::Line")]
+pub struct Reading {
+    pub pose: Pose,
+    /// From 0 to 1, for an estimated pose.
+    pub confidence: Option<f32>,
+    pub depth: Option<Arc<(PathBuf, DepthImage)>>,
+}
+
+impl From<Pose> for Reading {
+    fn from(pose: Pose) -> Self {
+        Self { pose, confidence: None, depth: None }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    /// Comes before the first reading, and again when the map changes or a file starts over.
+    Begin(Stream),
+    Reading(Reading),
+    /// Something that the user should know.
+    Notice(String),
+}

@@ -1,0 +1,98 @@
+//! What guidance says.
+
+use super::{plan::Choice, prospects::VIEWS};
+use crate::{
+    Coverage, EYE_HEIGHT, Pose,
+    standpoints::{StandpointId, Waypoint},
+};
+use glam::Vec3;
+use mapscope_world::ViewAngles;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Advice {
+    Go(Suggestion),
+    Idle(Idle),
+}
+
+/// Why there is no suggestion.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Idle {
+    NoPose,
+    NoMap,
+    NoFloor,
+    NoOpening,
+    Searching,
+    OutOfReach,
+    Complete,
+    SpecMet,
+}
+
+impl std::fmt::Display for Idle {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::NoPose => "Waiting for a position",
+            Self::NoMap => "No map to guide you on",
+            Self::NoFloor => "No floor to walk on",
+            Self::NoOpening => "No way onward found yet",
+            Self::Searching => "Looking for gaps",
+            Self::OutOfReach => "Nothing more on foot from here",
+            Self::Complete => "Everything is mapped",
+            Self::SpecMet => "The requested places are mapped",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    NewGround,
+    AnotherAngle,
+}
+
+impl std::fmt::Display for Need {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::NewGround => "Unmapped ground",
+            Self::AnotherAngle => "Another angle",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Suggestion {
+    pub need: Need,
+    /// From the player's feet to the place to stand.
+    pub way: Vec<Waypoint>,
+    /// Which way to look from there.
+    pub view: ViewAngles,
+    pub(crate) path: Vec<StandpointId>,
+}
+
+impl Suggestion {
+    pub(super) fn new(coverage: &Coverage, choice: &Choice, path: &[(StandpointId, f32)], pose: &Pose) -> Self {
+        let points = &coverage.atlas.standpoints;
+        let path: Vec<_> = path.iter().map(|&(id, _)| id).collect();
+        let mut way = vec![Waypoint::walked(pose.eye - Vec3::Z * EYE_HEIGHT)];
+        way.extend(path.windows(2).flat_map(|pair| points.step(pair[0], pair[1])));
+        way.push(Waypoint::walked(points[choice.standpoint].feet));
+        Self { need: choice.need, way, view: VIEWS[choice.view], path }
+    }
+
+    pub(crate) fn along(feet: &[Vec3]) -> Self {
+        let last_step = feet.last_chunk().map_or(Vec3::X, |[from, to]| (*to - *from).with_z(0.0));
+        let way = feet.iter().copied().map(Waypoint::walked).collect();
+        Self { need: Need::NewGround, way, view: ViewAngles::towards(last_step), path: Vec::new() }
+    }
+
+    /// In units.
+    pub fn length(&self) -> f32 {
+        Waypoint::length(&self.way)
+    }
+
+    /// Where the arrow points: along the way, and on arrival where to look.
+    pub fn heading(&self) -> ViewAngles {
+        let start = self.way[0].feet;
+        let on_foot = self.way.iter().take_while(|point| !point.teleported);
+        let ahead = on_foot.map(|point| (point.feet - start).with_z(0.0)).find(|offset| offset.length() > 48.0);
+        ahead.map_or(self.view, ViewAngles::towards)
+    }
+}

@@ -1,0 +1,167 @@
+//! Picks a view: the nearest that shows what lies past a frontier, or the best for the walk it takes.
+
+use super::{
+    Effort, Need, Strategy,
+    prospects::{Interest, Prospect, Prospects, Unfinished, VIEWS},
+    score, takes_over,
+};
+use crate::{
+    CellId, Coverage,
+    spec::Brief,
+    standpoints::{Routes, StandpointId},
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+
+const MOST_CANDIDATES: usize = 64;
+/// This many of the candidates are simply the nearest. The rest are spread more thinly the further they are.
+const CLOSE_CANDIDATES: usize = 16;
+const LARGE_CLUSTER: usize = 4;
+
+#[derive(Debug)]
+pub(super) struct Choice {
+    pub standpoint: StandpointId,
+    /// An index into [`VIEWS`].
+    pub view: usize,
+    pub distance: f32,
+    pub need: Need,
+    interest: Interest,
+    promised: Vec<Prospect>,
+    gain: f32,
+}
+
+#[inline]
+fn gain_of(coverage: &Coverage, brief: Option<&Brief>, prospect: &Prospect) -> f32 {
+    coverage.seen(prospect.cell).gain(prospect.from) as f32 * brief.map_or(1.0, |brief| brief.weight(prospect.cell))
+}
+
+impl Choice {
+    /// Takes off what has been seen meanwhile. `None` once it is spent.
+    pub fn refresh(&mut self, coverage: &Coverage, brief: Option<&Brief>) -> Option<()> {
+        self.promised.retain(|prospect| self.interest.holds(coverage, brief, prospect));
+        self.gain = self.promised.iter().map(|prospect| gain_of(coverage, brief, prospect)).sum();
+        let unseen = self.promised.iter().filter(|prospect| coverage.seen(prospect.cell).angles == 0).count();
+        self.need = if unseen * 2 >= self.promised.len() { Need::NewGround } else { Need::AnotherAngle };
+        (!self.promised.is_empty()).then_some(())
+    }
+
+    pub fn beats(&self, current: &Self) -> bool {
+        match (self.interest, current.interest) {
+            (Interest::Unseen, Interest::Unseen) => self.distance < current.distance * 0.8,
+            (Interest::AnyGain, Interest::AnyGain) => {
+                takes_over(score(self.gain, self.distance), score(current.gain, current.distance))
+            }
+            (interest, _) => interest == Interest::Unseen,
+        }
+    }
+}
+
+pub(super) struct Planner<'a> {
+    pub coverage: &'a Coverage,
+    pub brief: Option<&'a Brief>,
+    pub routes: &'a Routes,
+    pub shelved: &'a FxHashSet<StandpointId>,
+    pub prospects: &'a mut Prospects,
+    pub effort: Effort,
+}
+
+impl Planner<'_> {
+    /// Each part of the map is finished before a one-way step leaves it, and dead ends come last.
+    pub fn choose(mut self, strategy: Strategy) -> Result<Option<Choice>, Unfinished> {
+        let points = &self.coverage.atlas.standpoints;
+        let mut order: Vec<_> = self.routes.order.iter().copied().filter(|id| !self.shelved.contains(id)).collect();
+        order.sort_by_key(|&id| (Reverse(points.prospects_from(id)), points[id].part));
+        loop {
+            for part in order.chunk_by(|&a, &b| points[a].part == points[b].part) {
+                let nearest = if strategy == Strategy::Nearest { self.nearest(part)? } else { None };
+                if let Some(choice) = nearest.map_or_else(|| self.next_best_view(part), |choice| Ok(Some(choice)))? {
+                    self.prospects.make_room();
+                    return Ok(Some(choice));
+                }
+            }
+            if !self.prospects.forget_stale(self.coverage) {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn nearest(&mut self, standpoints: &[StandpointId]) -> Result<Option<Choice>, Unfinished> {
+        let coverage = self.coverage;
+        let (mut clusters, mut small) = (FxHashMap::default(), None);
+        for &id in standpoints {
+            let list = self.prospects.at(coverage, None, (Interest::Unseen, id), &mut self.effort)?;
+            for &Prospect { cell, views, .. } in list {
+                let cluster = *clusters.entry(cell).or_insert_with(|| cluster_beside(coverage, cell));
+                if cluster >= LARGE_CLUSTER {
+                    return self.choice_at(id, Interest::Unseen, views);
+                } else if cluster > 0 {
+                    small.get_or_insert((id, views));
+                }
+            }
+        }
+        small.map_or(Ok(None), |(id, views)| self.choice_at(id, Interest::Unseen, views))
+    }
+
+    fn next_best_view(&mut self, standpoints: &[StandpointId]) -> Result<Option<Choice>, Unfinished> {
+        let (mut best, mut candidates): (Option<(StandpointId, f32)>, _) = (None, 0);
+        for &id in standpoints {
+            let distance = self.routes.distance(id).unwrap_or(0.0);
+            let rank = [512.0, 1536.0].iter().filter(|&&limit| distance > limit).count() as u8 + 1;
+            if candidates == MOST_CANDIDATES {
+                break;
+            } else if candidates >= CLOSE_CANDIDATES && self.coverage.atlas.standpoints[id].rank < rank {
+                continue;
+            }
+            let list = self.prospects.at(self.coverage, self.brief, (Interest::AnyGain, id), &mut self.effort)?;
+            if let Some((_, gain)) = best_view(self.coverage, self.brief, list, u32::MAX) {
+                candidates += 1;
+                let own = score(gain, distance);
+                best = best.filter(|&(_, best)| best >= own).or(Some((id, own)));
+            }
+        }
+        best.map_or(Ok(None), |(id, _)| self.choice_at(id, Interest::AnyGain, u32::MAX))
+    }
+
+    fn choice_at(&mut self, id: StandpointId, interest: Interest, views: u32) -> Result<Option<Choice>, Unfinished> {
+        let (coverage, brief) = (self.coverage, self.brief);
+        let list = self.prospects.at(coverage, brief, (interest, id), &mut self.effort)?;
+        let Some((view, gain)) = best_view(coverage, brief, list, views) else { return Ok(None) };
+        let promised = list.iter().copied().filter(|prospect| prospect.views >> view & 1 != 0).collect();
+        let distance = self.routes.distance(id).unwrap_or(0.0);
+        let mut choice = Choice { standpoint: id, view, distance, need: Need::NewGround, interest, promised, gain };
+        Ok(choice.refresh(coverage, brief).map(|()| choice))
+    }
+}
+
+/// Which of the `allowed` views gains most, and how much.
+fn best_view(coverage: &Coverage, brief: Option<&Brief>, list: &[Prospect], allowed: u32) -> Option<(usize, f32)> {
+    let mut gains = [0.0; VIEWS.len()];
+    for prospect in list {
+        let (gain, mut views) = (gain_of(coverage, brief, prospect), prospect.views & allowed);
+        while views != 0 {
+            gains[views.trailing_zeros() as usize] += gain;
+            views &= views - 1;
+        }
+    }
+    gains.into_iter().enumerate().rev().filter(|&(_, gain)| gain > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+/// The size of the largest cluster of frontier cells beside an unseen one, counted no further than matters.
+fn cluster_beside(coverage: &Coverage, unseen: CellId) -> usize {
+    let atlas = &coverage.atlas;
+    let frontier_around = |cell| atlas.surface.touching(cell).filter(|&other| coverage.is_frontier(other));
+    let mut largest = 0;
+    for seed in frontier_around(unseen).filter(|&seed| atlas.joins(seed, unseen)) {
+        let (mut cluster, mut visited) = (vec![seed], 0);
+        while let Some(&cell) = cluster.get(visited).filter(|_| cluster.len() < LARGE_CLUSTER) {
+            let fresh: Vec<_> = frontier_around(cell).filter(|other| !cluster.contains(other)).collect();
+            cluster.extend(fresh);
+            visited += 1;
+        }
+        largest = largest.max(cluster.len());
+        if largest >= LARGE_CLUSTER {
+            break;
+        }
+    }
+    largest
+}
