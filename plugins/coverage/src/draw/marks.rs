@@ -1,0 +1,50 @@
+//! The trail, the player and the suggested way, over the scene.
+
+use super::{GUIDANCE, TRAIL};
+use crate::{Capture, Mapping, hud::palette};
+use bevy::prelude::*;
+use mapscope_core::{CameraMode, Layers, Subsystem};
+use mapscope_coverage::{Advice, EYE_HEIGHT, Pose};
+use mapscope_viewer::{Overlay, theme::paint as colour};
+
+/// In keyframes. Older ones would only hide the map.
+const TRAIL_LENGTH: usize = 240;
+
+pub(super) fn paint(overlay: &Overlay, world: &mut World) {
+    let layers = world.resource::<Layers>();
+    let Some(session) = world.resource::<Capture>().session().filter(|_| layers.shows_tool(Mapping::NAME)) else {
+        return;
+    };
+    let first_person = overlay.lens.viewpoint.mode == CameraMode::Fly;
+    if layers.is_shown(TRAIL) && !first_person {
+        for (age, pair) in
+            session.keyframes().windows(2).rev().take(TRAIL_LENGTH).enumerate().filter(|(_, pair)| !pair[1].cut)
+        {
+            let fade = 1.0 - age as f32 / TRAIL_LENGTH as f32;
+            overlay.line(pair[0].eye, pair[1].eye, 1.5, colour(palette::TRAIL).gamma_multiply(fade));
+        }
+    }
+    if let (true, Advice::Go(suggestion)) = (layers.is_shown(GUIDANCE), session.advice()) {
+        let (goal, ink) = (suggestion.way[suggestion.way.len() - 1].feet, colour(palette::INK));
+        for pair in suggestion.way.windows(2).filter(|pair| !pair[1].teleported) {
+            let strength = if overlay.is_hidden(pair[1].feet + Vec3::Z * 8.0) { 0.25 } else { 0.8 };
+            overlay.line(pair[0].feet, pair[1].feet, 2.0, ink.gamma_multiply(strength));
+        }
+        overlay.ring(goal, 20.0, 2.0, ink);
+        if !first_person {
+            let eye = goal + Vec3::Z * EYE_HEIGHT;
+            overlay.path(&[goal, eye, eye + suggestion.view.forward() * 64.0], 1.5, palette::INK);
+        }
+    }
+    if let Some(pose) = session.poses().last().filter(|_| !first_person) {
+        view_cone(overlay, pose);
+    }
+}
+
+fn view_cone(overlay: &Overlay, pose: &Pose) {
+    let (frustum, depth) = (pose.frustum(), (26.0 / overlay.lens.scale_at(pose.eye)).clamp(24.0, 400.0));
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|place| pose.eye + frustum.ray(place) * depth);
+    corners.iter().for_each(|&corner| overlay.path(&[pose.eye, corner], 1.0, palette::INK));
+    overlay.outline(&corners, 1.0, palette::INK);
+    overlay.dot(pose.eye, 5.0, palette::INK);
+}

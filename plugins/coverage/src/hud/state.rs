@@ -1,0 +1,132 @@
+//! What the HUD says, apart from how it looks.
+
+use crate::{Capture, LiveTap, Mapping, draw::GUIDANCE};
+use bevy::prelude::*;
+use mapscope_capture::{TapKind, TapState};
+use mapscope_core::{CameraMode, Layers, Playback, Subsystem, Viewpoint};
+use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Need, Tier, ledger::Exp};
+use mapscope_viewer::KeepAwake;
+
+const TOAST_CELLS: usize = 8;
+const TOAST_SECONDS: f64 = 2.0;
+const TOAST_EVERY: f64 = 3.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RecorderState {
+    Live,
+    Paused,
+    Waiting,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct HudState {
+    pub recorder: RecorderState,
+    /// `None` until there is a session.
+    pub mode: Option<Mode>,
+    pub figures: Figures,
+    pub exp: Exp,
+    /// No EXP is being paid.
+    pub preview: bool,
+    /// For estimated poses.
+    pub confidence: Option<f32>,
+    pub shows_guidance: bool,
+    /// The suggestion or the reason for none, and how far to turn left to follow it, in degrees.
+    pub chip: (String, Option<f32>),
+}
+
+impl HudState {
+    pub fn of(world: &World) -> Self {
+        let (capture, layers) = (world.resource::<Capture>(), world.resource::<Layers>());
+        let (recorder, pose) = (capture.recorder.as_ref(), capture.last_pose());
+        let tap = world.get_resource::<LiveTap>().map(|live| live.tap.report().state);
+        let flying = world.resource::<Viewpoint>().mode == CameraMode::Fly && layers.shows_tool(Mapping::NAME);
+        let has_source = capture.is_moving() || (flying && capture.stream.tap == TapKind::Camera);
+        let chip = match (capture.session().map(|session| session.advice()), pose) {
+            _ if tap == Some(TapState::ConnectedWithoutPosition) => ("Connected, with no position".into(), None),
+            (Some(Advice::Go(suggestion)), Some(pose)) => {
+                let (heading, need): (_, Need) = (suggestion.heading(), suggestion.need);
+                let how = match heading.pitch {
+                    30.0.. => "look down".into(),
+                    ..=-30.0 => "look up".into(),
+                    _ => format!("{:.0} m", suggestion.length() * METRES_PER_UNIT),
+                };
+                (format!("{need} · {how}"), Some(heading.yaw - pose.view.yaw))
+            }
+            (Some(Advice::Idle(reason)), _) => (reason.to_string(), None),
+            _ => (Idle::NoPose.to_string(), None),
+        };
+        let figures = capture.session().map(|session| session.figures());
+        let estimated = recorder.filter(|own| own.stream.tier == Tier::Estimated);
+        Self {
+            recorder: match tap.map_or(has_source, |state| state == TapState::Live) {
+                _ if !world.resource::<Playback>().playing => RecorderState::Paused,
+                true if pose.is_some() => RecorderState::Live,
+                _ => RecorderState::Waiting,
+            },
+            mode: figures.map(|figures| figures.mode),
+            figures: figures.unwrap_or_default(),
+            exp: recorder.map(|own| own.account.season()).unwrap_or_default(),
+            preview: pose.is_some_and(|pose| pose.preview) || !capture.settings.pays(),
+            confidence: estimated.map(|own| own.confidence.unwrap_or(0.0)),
+            shows_guidance: layers.is_shown(GUIDANCE) || !layers.shows_tool(Mapping::NAME),
+            chip,
+        }
+    }
+
+    pub fn new_cells(&self) -> usize {
+        self.figures.seen_cells + self.figures.extra_cells
+    }
+}
+
+/// Gathers new cells into an occasional word of encouragement.
+#[derive(Resource, Debug, Default)]
+pub(super) struct Toast {
+    /// The cells that earlier toasts have told of.
+    told: usize,
+    /// When the last began, and its number.
+    last: Option<(f64, usize)>,
+    now: f64,
+}
+
+impl Toast {
+    fn note(&mut self, now: f64, cells: usize) {
+        (self.now, self.told) = (now, self.told.min(cells));
+        if cells - self.told >= TOAST_CELLS && self.last.is_none_or(|(began, _)| now - began >= TOAST_EVERY) {
+            self.last = Some((now, cells - std::mem::replace(&mut self.told, cells)));
+        }
+    }
+
+    pub fn showing(&self) -> Option<usize> {
+        self.last.filter(|(began, _)| self.now - began < TOAST_SECONDS).map(|(_, cells)| cells)
+    }
+}
+
+pub(super) fn gather(
+    capture: Res<Capture>,
+    time: Res<Time<Real>>,
+    mut toast: ResMut<Toast>,
+    mut awake: ResMut<KeepAwake>,
+) {
+    let figures = capture.session().map(|session| session.figures()).unwrap_or_default();
+    toast.note(time.elapsed_secs_f64(), figures.seen_cells + figures.extra_cells);
+    // Work that is spread over frames needs the frames.
+    let is_searching = capture.session().is_some_and(|own| *own.advice() == Advice::Idle(Idle::Searching));
+    if capture.recorder.is_some() && (capture.is_behind() || is_searching) {
+        awake.nudge();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn toasts_wait_for_eight_cells_last_two_seconds_and_merge_what_comes_meanwhile() {
+        let mut toast = Toast::default();
+        let shown = [(0.0, 7), (0.5, 9), (2.4, 30), (2.6, 40), (3.5, 50), (9.0, 52)].map(|(now, cells)| {
+            toast.note(now, cells);
+            toast.showing()
+        });
+        assert_eq!(shown, [None, Some(9), Some(9), None, Some(41), None]);
+    }
+}

@@ -1,0 +1,141 @@
+//! The tool's panel: the HUD, and under it where poses come from and what becomes of them.
+
+mod game;
+mod results;
+
+use crate::{
+    Capture, Command, Compact, Mapping, Walking,
+    atlases::{self, Atlases},
+    hud, own_camera, play_file,
+};
+use bevy::prelude::*;
+use mapscope_core::{CameraMode, CurrentMap, Playback, Timeline, Viewpoint};
+use mapscope_coverage::{AtlasError, Settings, Strategy};
+use mapscope_viewer::{
+    egui::{self, Button, Sense, Ui},
+    widgets::{self, ask_for},
+};
+
+/// What has been typed or chosen but not yet put to use.
+#[derive(Resource)]
+pub(crate) struct Form {
+    port: u16,
+    endpoint: String,
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        let endpoint = mapscope_capture::Telemetry::endpoint_from_environment().unwrap_or_default();
+        Self { port: mapscope_capture::gsi::USUAL_PORT, endpoint }
+    }
+}
+
+pub(crate) fn show(ui: &mut Ui, world: &mut World) {
+    ui.add_space(4.0);
+    let size = egui::vec2(ui.available_width(), (ui.available_width() + 110.0).min(ui.clip_rect().height() * 0.62));
+    let (rect, _) = ui.allocate_exact_size(size.max(egui::vec2(0.0, 280.0)), Sense::hover());
+    hud::paint(ui.painter(), rect, world);
+    ui.add_space(2.0);
+    sources(ui, world);
+    preparation(ui, world);
+    game::status(ui, world);
+    world.resource::<Capture>().notice.iter().for_each(|notice| widgets::warning(ui, notice));
+    widgets::fold(ui, "From a game", false, |ui| game::show(ui, world));
+    widgets::fold(ui, "Guidance", false, |ui| guidance(ui, world));
+    widgets::fold(ui, "Figures", false, |ui| results::figures(ui, world));
+    widgets::fold(ui, "Saving and sending", false, |ui| results::outputs(ui, world));
+    widgets::fold(ui, "Settings", false, |ui| settings(ui, world));
+}
+
+fn sources(ui: &mut Ui, world: &mut World) {
+    let (driven, capture) = (own_camera::is_driven(world), world.resource::<Capture>());
+    let (exploring, playing) = (capture.is_exploring(), capture.is_moving() && !capture.is_exploring());
+    let walking = world.contains_resource::<Walking>();
+    let flying = world.resource::<Viewpoint>().mode == CameraMode::Fly && !walking && !driven;
+    let ready = !world.resource::<Atlases>().is_busy();
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let mut button = |text, selected, help| {
+            ui.add_enabled(ready, Button::new(text).selected(selected)).on_hover_text(help).clicked()
+        };
+        if button("Walk", walking, "Explore on foot, which earns EXP") {
+            own_camera::take_over(world, true);
+        }
+        if button("Fly", flying, "Explore freely, as a preview that earns no EXP") {
+            own_camera::take_over(world, false);
+        }
+        if button("Auto-walk", exploring, "Watch a walker follow the suggestions until nothing is left") {
+            world.remove_resource::<crate::LiveTap>();
+            world.resource_mut::<Playback>().playing = true;
+            world.issue::<Mapping>(if exploring { Command::Stop } else { Command::Explore });
+        }
+        if button("Replay…", playing, "Play a demo or a pose log") {
+            let ask = |dialog: rfd::FileDialog| {
+                dialog.add_filter("Demos and pose logs", &["dem", "jsonl", "txt"]).pick_files()
+            };
+            ask_for(world, ask, |world, paths| play_file(world, &paths[0]));
+        }
+    });
+    widgets::hint(
+        ui,
+        match () {
+            () if walking => "W, A, S, D to walk, drag to look, Space to jump, C to crouch.",
+            () if flying => "W, A, S, D to fly, drag to look. What you see lifts the fog.",
+            () if driven => "Switch the camera to Fly to ride along.",
+            () => "Walk or fly to lift the fog, or watch it being done.",
+        },
+    );
+}
+
+fn preparation(ui: &mut Ui, world: &mut World) {
+    widgets::job(ui, world, atlases::JOB);
+    match world.resource::<Atlases>().get(world.resource::<CurrentMap>(), world.resource::<Capture>().settings) {
+        Some(Err(AtlasError::Cancelled(_))) if ui.button("Prepare the map").clicked() => {
+            world.resource_mut::<Atlases>().try_again()
+        }
+        Some(Err(error @ (AtlasError::Empty(_) | AtlasError::TooLarge(_)))) => widgets::warning(ui, error.to_string()),
+        _ => {}
+    }
+}
+
+fn guidance(ui: &mut Ui, world: &mut World) {
+    let mut strategy = world.resource::<Capture>().strategy;
+    if widgets::choice(
+        ui,
+        &mut strategy,
+        &[(Strategy::Nearest, "Nearest gap"), (Strategy::NextBestView, "Next best view")],
+    ) {
+        world.issue::<Mapping>(Command::Strategy(strategy));
+    }
+    results::spec(ui, world);
+}
+
+fn settings(ui: &mut Ui, world: &mut World) {
+    let Capture { mut settings, mut force, .. } = *world.resource::<Capture>();
+    ui.label("Voxel size, in units");
+    if widgets::choice(ui, &mut settings.voxel, &[(16.0, "16"), (24.0, "24"), (32.0, "32"), (48.0, "48"), (64.0, "64")])
+    {
+        world.issue::<Mapping>(Command::Settings(settings));
+    }
+    if settings != Settings::default() {
+        widgets::hint(ui, "EXP is counted only at 32.");
+    }
+    if ui.checkbox(&mut force, "Use this map whatever a demo names").changed() {
+        world.issue::<Mapping>(Command::Force(force));
+    }
+    widgets::hint(ui, "Changing either starts a new session. Undo brings the old one back.");
+}
+
+fn compact_toggle(ui: &mut Ui, world: &mut World) {
+    let window = Compact::find(world);
+    if ui
+        .checkbox(&mut window.is_some(), "Small window, always on top")
+        .on_hover_text("The HUD alone, for a second screen")
+        .changed()
+    {
+        match window {
+            Some(window) => _ = world.despawn(window),
+            None => Compact::open(world),
+        }
+    }
+}
