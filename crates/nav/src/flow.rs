@@ -143,6 +143,11 @@ fn doubt(mesh: &NavMesh, from: AreaIndex, link: &Link) -> f32 {
     }
 }
 
+/// Whether survivors can be expected to use a link.
+pub fn plausible_for_survivors(mesh: &NavMesh, from: AreaIndex, link: &Link) -> bool {
+    doubt(mesh, from, link) == 0.0
+}
+
 /// The areas that a lift joins `area` to. The nav marks a lift's floor at each stop, but links none of them.
 pub fn lift_links(mesh: &NavMesh, area: AreaIndex) -> Vec<Link> {
     let in_lift = |area: AreaIndex| {

@@ -11,6 +11,6 @@ pub mod search;
 
 pub use area::{Area, Teams};
 pub use field::{Field, FieldSource, Reach};
-pub use flow::{Flow, FlowBasis, lift_links, waypoints};
+pub use flow::{Flow, FlowBasis, lift_links, plausible_for_survivors, waypoints};
 pub use mapscope_formats::nav::{AreaId, Attributes, SpawnAttributes};
 pub use mesh::{AreaIndex, Link, NavMesh, PerArea};

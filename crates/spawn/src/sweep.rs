@@ -45,7 +45,35 @@ impl Spread {
     }
 }
 
+/// A line in a plot along the route: its name, and its value at a stop.
+pub type Series = (&'static str, fn(&Stop) -> Option<f32>);
+
 impl Stop {
+    /// Each plot's title, the step in which its scale grows, and its lines.
+    pub const PLOTS: [(&str, f32, &[Series]); 3] = [
+        (
+            "Time to fill the wave, s",
+            1.0,
+            &[
+                ("median", |own| Some(own.seconds_to_fill?.median)),
+                ("95th percentile", |own| Some(own.seconds_to_fill?.p95)),
+            ],
+        ),
+        (
+            "Shares, %",
+            50.0,
+            &[
+                ("behind", |own| Some(100.0 * own.share(own.behind))),
+                ("fallback", |own| Some(100.0 * own.share(own.by_fallback))),
+                ("stalled", |own| Some(100.0 * own.stalled_waves as f32 / own.waves as f32)),
+            ],
+        ),
+        (
+            "Median distance, units",
+            500.0,
+            &[("path", |own| Some(own.path_distance?.median)), ("straight", |own| Some(own.straight_distance?.median))],
+        ),
+    ];
     /// A count of spawns as a share of all, 0 to 1.
     pub fn share(&self, count: u32) -> f32 {
         count as f32 / self.spawned.max(1) as f32

@@ -47,30 +47,8 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     }
     let Some(RouteSweep { stops, .. }) = &world.resource::<Sweep>().0 else { return };
     widgets::hint(ui, "Against progress in per cent. Click a plot to stand the team there.");
-    type Series = (&'static str, fn(&Stop) -> Option<f32>);
-    let plots: [(&str, &[Series]); 3] = [
-        (
-            "Time to fill the wave, s",
-            &[
-                ("median", |own| Some(own.seconds_to_fill?.median)),
-                ("95th percentile", |own| Some(own.seconds_to_fill?.p95)),
-            ],
-        ),
-        (
-            "Shares, %",
-            &[
-                ("behind", |own| Some(100.0 * own.share(own.behind))),
-                ("fallback", |own| Some(100.0 * own.share(own.by_fallback))),
-                ("stalled", |own| Some(100.0 * own.stalled_waves as f32 / own.waves as f32)),
-            ],
-        ),
-        (
-            "Median distance, units",
-            &[("path", |own| Some(own.path_distance?.median)), ("straight", |own| Some(own.straight_distance?.median))],
-        ),
-    ];
     let mut clicked = None;
-    for (title, series) in plots {
+    for (title, _, series) in Stop::PLOTS {
         ui.label(title);
         let legend = Legend::default().text_style(mapscope_viewer::egui::TextStyle::Small).background_alpha(0.5);
         let plot = Plot::new(title)

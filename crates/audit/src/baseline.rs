@@ -1,0 +1,78 @@
+//! The audit's JSON, and what has changed since an earlier one.
+
+use crate::{Finding, Severity};
+use mapscope_formats::text;
+use mapscope_map::{OpenError, Seed, read_file};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+pub const VERSION: u32 = 1;
+/// Findings of one kind this near each other, in units, are the same finding.
+const SAME_PLACE: f32 = 600.0;
+
+/// The part of a report that a later audit is compared with.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Baseline {
+    pub seed: Seed,
+    pub maps: Vec<MapBaseline>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct MapBaseline {
+    pub name: String,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Changes {
+    /// Warnings and errors of the baseline that are gone or clearly smaller.
+    pub fixed: Vec<Finding>,
+    /// Warnings and errors that are new or clearly larger.
+    pub broken: Vec<Finding>,
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self, OpenError> {
+        let unreadable = |error: serde_json::Error| {
+            OpenError::new(path.display(), format!("it is not an audit's report ({error}); make one with audit --json"))
+        };
+        let report: serde_json::Value = serde_json::from_str(&text(&read_file(path)?)).map_err(unreadable)?;
+        match report["version"].as_u64() {
+            Some(version) if version != u64::from(VERSION) => Err(OpenError::new(
+                path.display(),
+                format!("it is a version {version} report and this Mapscope reads version {VERSION}; update Mapscope"),
+            )),
+            _ => serde_json::from_value(report).map_err(unreadable),
+        }
+    }
+
+    /// The findings for a map. A lone map is matched whatever its name, since each version of a map gets a new one.
+    pub fn findings_for(&self, name: &str, is_alone: bool) -> &[Finding] {
+        let named = self.maps.iter().find(|map| map.name.eq_ignore_ascii_case(name));
+        named.or(self.maps.first().filter(|_| is_alone && self.maps.len() == 1)).map_or(&[], |map| &map.findings)
+    }
+}
+
+impl Changes {
+    pub fn between(before: &[Finding], after: &[Finding]) -> Self {
+        Self { fixed: grown(after, before), broken: grown(before, after) }
+    }
+}
+
+/// The warnings and errors in `to` that `from` lacks, or has clearly less of.
+fn grown(from: &[Finding], to: &[Finding]) -> Vec<Finding> {
+    let is_new = |finding: &&Finding| {
+        let same = |other: &&Finding| {
+            let near = finding.position.zip(other.position).is_none_or(|(a, b)| a.distance(b) <= SAME_PLACE);
+            other.kind == finding.kind
+                && (near || other.areas.iter().any(|area| finding.areas.binary_search(area).is_ok()))
+        };
+        let covers = |other: &Finding| {
+            // A count has no noise, but editing a nav splits and merges areas.
+            let slack = if finding.noise > 0.0 { 3.0 * finding.noise.hypot(other.noise) } else { 0.25 * other.size };
+            finding.size <= other.size + slack && (finding.noise > 0.0 || other.severity >= finding.severity)
+        };
+        finding.severity >= Severity::Warning && !from.iter().filter(same).any(covers)
+    };
+    to.iter().filter(is_new).cloned().collect()
+}

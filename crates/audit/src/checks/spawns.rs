@@ -1,0 +1,137 @@
+//! Whether waves can come everywhere along the route.
+
+use super::{
+    count_areas, floor_space, join_near,
+    nav::{leading_to, walked_by_survivors},
+    unknown_models,
+};
+use crate::{Audit, AuditPlan, Finding, Kind, Scene, Severity};
+use glam::Vec3;
+use mapscope_map::{Cancelled, Map, NavOrigin, Progress};
+use mapscope_nav::{
+    NavMesh, SpawnAttributes, Teams,
+    generate::generate,
+    search::{clusters, forward, spread},
+};
+use mapscope_spawn::{
+    Ground,
+    sweep::{STALL_SECONDS, Stop, SweepPlan},
+};
+use std::sync::Arc;
+
+const WAVES_A_STOP: u32 = 40;
+
+pub(crate) fn check(map: &Map, plan: &AuditPlan, audit: &mut Audit, progress: &Progress) -> Result<(), Cancelled> {
+    if map.nav.is_empty()
+        || audit.findings.iter().any(|finding| [Kind::NoStart, Kind::NoGoal, Kind::FlowBreak].contains(&finding.kind))
+    {
+        audit.skipped.push("The spawn checks, since there is no route to stand a team on.".into());
+        return Ok(());
+    }
+    let ground = Arc::new(Ground::new(map.clone(), &plan.settings));
+    let sweep = SweepPlan { ground: &ground, settings: &plan.settings, waves_per_stop: WAVES_A_STOP, seed: plan.seed }
+        .run(progress, None)?;
+    stretches(map, &sweep.stops, audit);
+    audit.sweep = Some(sweep);
+    if map.report.nav != NavOrigin::Generated {
+        pockets(map, audit);
+        sealed_spots(map, audit);
+        spots_without_nav(map, audit);
+    }
+    Ok(())
+}
+
+fn stretches(map: &Map, stops: &[Stop], audit: &mut Audit) {
+    let stalls = format!("of waves are not complete after {STALL_SECONDS} s");
+    // The share from which it is noted, and from which it is a warning.
+    let symptoms: [(Kind, fn(&Stop) -> f32, [f32; 2], &str); 3] = [
+        (Kind::WaveStall, |stop| stop.stalled_waves as f32 / stop.waves as f32, [0.1, 0.25], &stalls),
+        (Kind::FallbackSpawns, |stop| stop.share(stop.by_fallback), [0.15, 0.3], "of SI need the Director's fallback"),
+        (Kind::SpawnsBehind, |stop| stop.share(stop.behind), [0.6, 0.75], "of SI come from behind the team"),
+    ];
+    let traced = map.world.level.has_geometry();
+    for (kind, share, [noted, warned], words) in symptoms {
+        // Near the end nothing is ahead, and the plugin allows for that.
+        let counts = |stop: &Stop| share(stop) >= noted && (kind != Kind::SpawnsBehind || stop.percent < 85);
+        for run in stops.chunk_by(|a, b| counts(a) == counts(b)).filter(|run| counts(&run[0])) {
+            let worst = run.iter().fold(&run[0], |worst, stop| if share(stop) > share(worst) { stop } else { worst });
+            let place = match (run[0].percent, run[run.len() - 1].percent) {
+                (first, last) if first == last => format!("At {first} % of the route,"),
+                (first, last) => format!("From {first} to {last} % of the route, up to"),
+            };
+            let message = format!(
+                "{place} {:.0} % {words}{}.",
+                100.0 * share(worst),
+                if traced { "" } else { ", by estimated sight" }
+            );
+            let severity = if traced && share(worst) >= warned { Severity::Warning } else { Severity::Info };
+            let finding =
+                Finding::new(kind, severity, message).in_areas(map, &Vec::from_iter(map.nav.area_at(worst.position)));
+            let finding = finding.at(worst.position).with_share(share(worst), worst.waves as f32);
+            audit.findings.push(Finding { scene: Scene::Team(worst.percent as f32), ..finding });
+        }
+    }
+}
+
+/// Nav that infected may be placed on, joined to the rest, but with no way to the route.
+fn pockets(map: &Map, audit: &mut Audit) {
+    let (onwards, walked) = (leading_to(map, map.flow.route.iter().copied()), walked_by_survivors(map));
+    let spawnable = |area| {
+        !map.nav[area]
+            .spawn_attributes
+            .intersects(Ground::NEVER_SPAWNS | SpawnAttributes::EMPTY | SpawnAttributes::NO_MOBS)
+    };
+    // Those that survivors get into are one-way traps, and those that nobody gets into are islands.
+    let pockets = clusters(&map.nav, |area| {
+        onwards.get(area).is_none() && map.flow.raw[area].is_some() && !walked[area] && spawnable(area)
+    });
+    for pocket in join_near(map, pockets, 400.0).into_iter().filter(|pocket| floor_space(map, pocket) >= 150.0 * 150.0)
+    {
+        let message =
+            format!("Infected may be placed on {} here, from which no link leads to the route.", count_areas(&pocket));
+        audit.findings.push(Finding::new(Kind::SpawnPocket, Severity::Info, message).in_areas(map, &pocket));
+    }
+}
+
+/// Nav that survivors get to and the infected are blocked from.
+fn sealed_spots(map: &Map, audit: &mut Audit) {
+    let (nav, walked) = (&map.nav, walked_by_survivors(map));
+    let open = |area| !nav[area].blocked.contains(Teams::INFECTED);
+    let sources = map.flow.route.iter().copied().filter(|&area| open(area)).map(|area| (area, 0));
+    let infected =
+        spread(nav, sources, f32::INFINITY, |area| nav.links_from(area).iter().copied().filter(|link| open(link.area)));
+    let is_refuge = |area| {
+        nav[area].spawn_attributes.intersects(Ground::NEVER_SPAWNS) || nav[area].blocked.contains(Teams::SURVIVORS)
+    };
+    for spot in
+        join_near(map, clusters(nav, |area| walked[area] && infected.get(area).is_none() && !is_refuge(area)), 200.0)
+    {
+        let message =
+            format!("Survivors can stand on {} here that nav blockers keep the infected from.", count_areas(&spot));
+        audit.findings.push(Finding::new(Kind::SafeSpot, Severity::Warning, message).in_areas(map, &spot));
+    }
+}
+
+/// Floor that survivors can walk or jump to, with no nav near enough for the infected to find them.
+fn spots_without_nav(map: &Map, audit: &mut Audit) {
+    if !map.world.level.has_geometry() || !unknown_models(map).is_empty() {
+        return audit
+            .skipped
+            .push("Places to stand that have no nav, since that needs the map and all its models.".into());
+    }
+    let floors = Map::of_level("", Default::default(), Some(generate(&map.world).nav));
+    let starts = map.flow.route.iter().filter_map(|&area| floors.nav.area_at(map.nav[area].middle() + Vec3::Z * 16.0));
+    let reached = forward(&floors.nav, starts);
+    let hurts = |point: Vec3| map.world.triggers.iter().any(|trigger| trigger.bounds.grown(64.0).contains(point));
+    let bare = |point: Vec3| map.nav.nearest(point, NavMesh::REACH).is_none() && !hurts(point);
+    for spot in join_near(
+        &floors,
+        clusters(&floors.nav, |area| reached.get(area).is_some() && bare(floors.nav[area].middle())),
+        200.0,
+    ) {
+        let message =
+            "Survivors can get onto floor here that has no nav within 120 units, where the infected cannot follow.";
+        let finding = Finding::new(Kind::SafeSpot, Severity::Warning, message).in_areas(&floors, &spot);
+        audit.findings.push(Finding { areas: Vec::new(), ..finding });
+    }
+}
