@@ -195,7 +195,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
         .add_systems(Update, frame_new_map.run_if(resource_changed::<MapOpened>).in_set(FrameSystems::Derive))
         .world_mut()
-        .spawn((SceneCamera, Camera3d::default(), Tonemapping::None, ClusterConfig::None, PrimaryEguiContext));
+        .spawn((SceneCamera, Camera3d::default(), Tonemapping::None, ClusterConfig::Single, PrimaryEguiContext));
 }
 
 /// Points that outline the playable part. A few stray areas far from the rest are left out.

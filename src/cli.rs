@@ -1,0 +1,76 @@
+use crate::{
+    app,
+    commands::{self, Common},
+    window::{self, Surface},
+};
+use anyhow::Result;
+use bevy::prelude::*;
+use clap::{Parser, Subcommand};
+use mapscope_core::Timeline;
+use mapscope_map::Map;
+use std::process::ExitCode;
+
+/// Opens a Source-engine map and plays the game's hidden rules on it. Without a command it opens the window.
+#[derive(Parser)]
+#[command(name = "mapscope", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// What was found in a map's files, and what was skipped
+    Info(commands::info::Arguments),
+    /// Flow, and path distances to survivors
+    Nav(commands::nav::Arguments),
+    /// Where special infected spawn, by the AnneHappy plugin's rules
+    Spawn(commands::spawn::Arguments),
+    /// Where Mann vs. Machine cash lands, and where it vanishes
+    Cash(commands::cash::Arguments),
+    /// How much of a world a camera has seen
+    Coverage(commands::coverage::Arguments),
+    /// Checks maps for faults; exits with 1 on errors, or with --baseline when a map got worse
+    Audit(commands::audit::Arguments),
+    /// Draws a map or a scenario to a PNG file
+    Shot(commands::shot::Arguments),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<ExitCode> {
+        use commands::*;
+        let report = match self.command {
+            Some(Command::Info(arguments)) => info::run(arguments),
+            Some(Command::Nav(arguments)) => nav::run(arguments),
+            Some(Command::Spawn(arguments)) => spawn::run(arguments),
+            Some(Command::Cash(arguments)) => cash::run(arguments),
+            Some(Command::Coverage(arguments)) => coverage::run(arguments),
+            Some(Command::Audit(arguments)) => audit::run(arguments),
+            Some(Command::Shot(arguments)) => shot::run(arguments),
+            None => return open_window(self.common),
+        };
+        report?.print()
+    }
+}
+
+fn open_window(common: Common) -> Result<ExitCode> {
+    // The options go on a stand-in map, from which whatever is opened next takes them.
+    let mut first =
+        if common.files.is_empty() { common.open()?.map } else { Map::of_level("", default(), Some(default())) };
+    first.options = common.options();
+    let surface = Surface::Window { size: UVec2::new(1280, 720), user_folder: window::user_folder() };
+    let mut app = match window::build(first, &app::ALL, surface) {
+        Ok(app) => app,
+        Err(reason) => {
+            eprintln!("mapscope: {reason}, so here is the audit in place of the window");
+            return commands::audit::run(common.into())?.print();
+        }
+    };
+    let world = app.world_mut();
+    common.seed.into_iter().for_each(|seed| world.set_seed(mapscope_map::Seed(seed)));
+    mapscope_viewer::open_paths(world, common.files);
+
+    Ok(if app.run().is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,14 @@
+//! The batch commands. Each gives a [`Report`]: a short table for people, or one JSON object.
+
+pub mod audit;
+pub mod cash;
+mod common;
+pub mod coverage;
+pub mod info;
+pub mod nav;
+mod output;
+pub mod shot;
+pub mod spawn;
+
+pub use common::{Common, Opened};
+pub use output::{Report, Rows, Table, with_progress};

@@ -1,0 +1,90 @@
+//! Starting the renderer, with or without a window.
+
+use crate::app::{self, Part};
+use bevy::{
+    log::{Level, LogPlugin},
+    prelude::*,
+    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
+    window::{ExitCondition, WindowResizeConstraints},
+    winit::WinitPlugin,
+};
+use mapscope_map::Map;
+use mapscope_viewer::UserFolder;
+use std::path::PathBuf;
+
+/// Why nothing can be drawn here.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Undrawable {
+    #[error("there is no display")]
+    NoDisplay,
+    #[error("there is no graphics adapter")]
+    NoAdapter,
+}
+
+pub enum Surface {
+    Window {
+        size: UVec2,
+        /// Where recent files and scenes are kept.
+        user_folder: Option<PathBuf>,
+    },
+    /// The caller gives the camera an image to draw into.
+    Offscreen,
+}
+
+/// Where each platform keeps an application's data, unless `MAPSCOPE_HOME` says otherwise.
+pub fn user_folder() -> Option<PathBuf> {
+    std::env::var_os("MAPSCOPE_HOME").map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("mapscope")))
+}
+
+fn has_adapter() -> bool {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    bevy::tasks::block_on(instance.request_adapter(&default())).is_ok()
+}
+
+/// The whole application, showing `map`.
+pub fn build(map: Map, parts: &[Part], surface: Surface) -> Result<App, Undrawable> {
+    let window = match surface {
+        Surface::Window { size, .. } => Some(Window {
+            title: "Mapscope".into(),
+            resolution: size.into(),
+            resize_constraints: WindowResizeConstraints { min_width: 1024.0, min_height: 600.0, ..default() },
+            ..default()
+        }),
+        Surface::Offscreen => None,
+    };
+    let uses_x11 = cfg!(all(unix, not(target_os = "macos")));
+    if window.is_some() && uses_x11 && std::env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
+        return Err(Undrawable::NoDisplay);
+    } else if !has_adapter() {
+        return Err(Undrawable::NoAdapter);
+    }
+
+    let mut app = App::new();
+    let exit_condition = if window.is_some() { ExitCondition::OnPrimaryClosed } else { ExitCondition::DontExit };
+    let plugins = DefaultPlugins
+        .set(LogPlugin { level: Level::ERROR, ..default() })
+        .set(WindowPlugin { primary_window: window, exit_condition, ..default() })
+        .set(WinitPlugin { run_on_any_thread: true })
+        // A window that rests between frames must have its shaders and its last change in the frame that it draws.
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        .disable::<PipelinedRenderingPlugin>();
+    match surface {
+        Surface::Offscreen => _ = app.add_plugins(plugins.disable::<WinitPlugin>()),
+        Surface::Window { user_folder, .. } => {
+            without_panicking(|| _ = app.add_plugins(plugins)).ok_or(Undrawable::NoDisplay)?;
+            user_folder.into_iter().for_each(|folder| _ = app.insert_resource(UserFolder(folder)));
+        }
+    }
+    app::add_simulation(&mut app, map, parts);
+    app::add_drawing(&mut app, parts);
+    Ok(app)
+}
+
+/// Bevy panics when the display that is named cannot be reached, and has no way to ask first.
+fn without_panicking(work: impl FnOnce()) -> Option<()> {
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| ()));
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    std::panic::set_hook(hook);
+    result.ok()
+}
