@@ -15,7 +15,7 @@ mod tap;
 mod telemetry;
 
 pub use error::{CaptureError, Result};
-pub use files::{FileOptions, Player};
+pub use files::{FileOptions, Player, is_unfinished_demo};
 pub use pose_log::PoseLog;
 pub use profile::{Profile, today};
 pub use recorder::{Outputs, Recorder, read_spec};

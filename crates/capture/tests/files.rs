@@ -133,6 +133,7 @@ fn a_followed_file_that_is_replaced_starts_over() {
     for ticks in [5, 50] {
         let (file, first) = (tempfile::NamedTempFile::new().unwrap(), demo(100.0, 10));
         fs::write(&file, &first[..first.len() - 1]).unwrap();
+        assert!(mapscope_capture::is_unfinished_demo(file.path()));
         let mut tap = Tap::file(file.path(), FOLLOW).unwrap();
         (0..11).for_each(|_| assert!(next(&mut tap).unwrap().is_some()));
         fs::write(&file, demo(50.0, ticks)).unwrap();
@@ -211,6 +212,7 @@ fn real_cs2_demos_give_their_figures_or_a_clear_error() {
 fn real_demos_are_the_same_followed_as_whole() {
     for name in ["source1/l4d2_c5m4_quarter.dem", "source1/tf2_jump_lotus.dem", "cs2/de_nuke_14065.dem"] {
         // Until it is finished, a demo has no length or footer in its header.
+        assert!(!mapscope_capture::is_unfinished_demo(&real(name)));
         let mut bytes = fs::read(real(name)).unwrap();
         bytes[if name.starts_with("cs2") { 8..16 } else { 1056..1068 }].fill(0);
         assert_eq!(follow(&bytes), read(&real(name)).unwrap(), "{name}");

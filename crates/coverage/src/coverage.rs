@@ -1,6 +1,6 @@
 //! What has been seen of a known map.
 
-use crate::{Atlas, CellId, Directions, Figures, Keyframe, Pose, Seen, Sighting, worth};
+use crate::{Atlas, Cell, CellId, Directions, Figures, Keyframe, Pose, Seen, Sighting, worth};
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Border {
@@ -68,7 +68,7 @@ impl Coverage {
             let cell = self.atlas.surface.cell(id);
             keyframe.sightings.push(Sighting { cell, sample, from, seen, angles_before: before.angles });
         }
-        self.move_frontier(&fresh, &mut keyframe);
+        keyframe.frontier_changes = self.move_frontier(&fresh);
         keyframe
     }
 
@@ -86,7 +86,7 @@ impl Coverage {
     }
 
     /// Only cells just seen, which come sorted, and their neighbours can change.
-    fn move_frontier(&mut self, fresh: &[CellId], keyframe: &mut Keyframe) {
+    fn move_frontier(&mut self, fresh: &[CellId]) -> Vec<(Cell, bool)> {
         let atlas = &self.atlas;
         let mut changes = Vec::new();
         for &id in fresh {
@@ -105,25 +105,23 @@ impl Coverage {
             }
             changes.extend((self.borders[id.index()].unseen_neighbours > 0).then_some(id));
         }
-        for id in changes {
+        for &id in &changes {
             let is_frontier = self.is_frontier(id);
             self.frontier = if is_frontier { self.frontier + 1 } else { self.frontier - 1 };
             self.ever_frontier += usize::from(!std::mem::replace(&mut self.borders[id.index()].was_frontier, true));
-            keyframe.frontier_changes.push((self.atlas.surface.cell(id), is_frontier));
         }
+        changes.into_iter().map(|id| (self.atlas.surface.cell(id), self.is_frontier(id))).collect()
     }
 
     /// Counts again, against the same map with a wider target. Returns the frontier as it is then.
-    pub(crate) fn adopt(&mut self, atlas: Atlas, pose: Pose) -> Keyframe {
+    pub(crate) fn adopt(&mut self, atlas: Atlas) -> Vec<(Cell, bool)> {
         let seen: Vec<_> = atlas.surface.ids().filter(|&id| self.seen(id).angles > 0).collect();
         (self.atlas, self.by_angles, self.extras, self.frontier, self.points) = (atlas, [0; 3], 0, 0, 0);
         for &id in &seen {
             self.tally(id, 0);
             self.borders[id.index()].unseen_neighbours = 0;
         }
-        let mut keyframe = Keyframe::blank(pose);
-        self.move_frontier(&seen, &mut keyframe);
-        keyframe
+        self.move_frontier(&seen)
     }
 
     pub(crate) fn figures(&self) -> Figures {

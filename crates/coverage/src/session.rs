@@ -83,9 +83,7 @@ impl Session {
             last => self.travelled += last.map_or(0.0, |last| f64::from(last.eye.distance(pose.eye))),
         }
         self.poses.push(pose);
-        if let Some(atlas) = self.atlas().filter(|atlas| atlas.is_outgrown_by(pose.eye)) {
-            self.adopt(atlas.grown_to(pose.eye, &Progress::default()).expect("nobody can cancel it"), pose);
-        }
+        self.grow_to(pose.eye);
         let pose = self.keyframer.admit(pose, self.settings.rate)?;
         if depth.is_some() && matches!(self.knowledge, Knowledge::Trail) {
             self.knowledge = Knowledge::Depth(Box::new(Carving::new(self.settings.voxel)));
@@ -104,10 +102,16 @@ impl Session {
         Some(keyframe)
     }
 
+    fn grow_to(&mut self, eye: Vec3) {
+        if let Some(atlas) = self.atlas().filter(|atlas| atlas.is_outgrown_by(eye)) {
+            self.adopt(atlas.grown_to(eye, &Progress::default()).expect("nobody can cancel it"));
+        }
+    }
+
     /// Takes the result of [`Atlas::grown_to`], for callers who would rather not wait for it in [`Self::observe`].
-    pub fn adopt(&mut self, atlas: Atlas, pose: Pose) {
+    pub fn adopt(&mut self, atlas: Atlas) {
         if let Knowledge::Map(coverage) = &mut self.knowledge {
-            self.frontier_changes.extend(coverage.adopt(atlas, pose).frontier_changes);
+            self.frontier_changes.extend(coverage.adopt(atlas));
             self.brief = self.brief.take().map(|brief| Brief::bind(brief.spec, coverage));
             self.guide.start_over();
         }
@@ -169,6 +173,11 @@ impl Session {
 
     /// From now on guidance serves this spec, or none.
     pub fn set_spec(&mut self, spec: Option<CaptureSpec>) -> Result<(), SpecError> {
+        // A spec cannot wait for a trail to show where one may stand, so the largest part of the map is taken.
+        let unvisited = self.atlas().filter(|atlas| spec.is_some() && atlas.target.cells() == 0);
+        if let Some(eye) = unvisited.and_then(|atlas| Some(atlas.eye_above(atlas.standpoints[atlas.start()?].feet))) {
+            self.grow_to(eye);
+        }
         self.brief = spec.map(|spec| Brief::new(spec, self.coverage().ok_or(SpecError::NoMap)?)).transpose()?;
         self.guide.start_over();
         Ok(())

@@ -51,7 +51,7 @@ pub struct Capture {
     pub spec: Option<Arc<CaptureSpec>>,
     pub force: bool,
     /// What the source last had to say.
-    pub notice: Option<String>,
+    notice: Option<String>,
     /// Rises whenever there is something new to draw.
     pub revision: u64,
     /// Rises with each new session.
@@ -79,6 +79,15 @@ struct Surroundings<'a> {
 impl Capture {
     pub fn session(&self) -> Option<&Session> {
         self.recorder.as_ref().map(|recorder| &recorder.session)
+    }
+
+    pub fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+
+    /// The map that the poses are from, if that is not the open one.
+    pub fn other_map(&self, map: &Map) -> Option<&str> {
+        (!self.is_on(map)).then_some(&self.stream.map)
     }
 
     pub fn last_pose(&self) -> Option<Pose> {
@@ -162,6 +171,7 @@ impl Capture {
                 }
             }
             Input::Play(events) => {
+                self.notice = None;
                 self.end_session(around.notices);
                 self.motor = Motor::Recording(events.iter().cloned().collect());
             }
@@ -204,8 +214,7 @@ impl Capture {
             self.end_session(around.notices);
         }
         self.recorder.iter_mut().for_each(|recorder| recorder.stream.tap = stream.tap);
-        self.notice = (!is_on)
-            .then(|| format!("These positions are from {}. Open that map to see more than a trail.", stream.map));
+        self.notice.take_if(|_| before.tap != stream.tap && before.tap != TapKind::Log);
     }
 
     fn record(&mut self, reading: &Reading, replayed: bool, around: &mut Surroundings) -> Option<()> {
@@ -213,7 +222,7 @@ impl Capture {
         if let Some(atlas) = recorder.session.atlas().filter(|atlas| pose.is_usable() && atlas.is_outgrown_by(pose.eye))
         {
             let grown = around.atlases.grown(atlas, pose.eye)?;
-            recorder.session.adopt(grown, pose);
+            recorder.session.adopt(grown);
         }
         recorder.outputs.telemetry = around.keeping.telemetry.clone().filter(|_| !replayed);
         if let Some(keyframe) = recorder.record(reading) {

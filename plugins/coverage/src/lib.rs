@@ -54,7 +54,7 @@ pub fn drawing(app: &mut App) {
     app.add_plugins((draw::plugin, hud::plugin))
         .init_resource::<panel::Form>()
         .add_tool(Tool { name: Mapping::NAME, panel: panel::show, pointer: |_, _| false })
-        .add_opener("dem", play_file)
+        .add_opener("dem", taps::open_demo)
         .add_opener("jsonl", play_file)
         .add_overlay(own_camera::steer);
 }

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
     winit::{EventLoopProxyWrapper, WinitUserEvent},
 };
-use mapscope_capture::{Event, FileOptions, Next, Stream, Tap, gsi::Token};
+use mapscope_capture::{Event, FileOptions, Next, Stream, Tap, gsi::Token, is_unfinished_demo};
 use mapscope_core::{Jobs, Layers, Notices, Playback, Subsystem, Timeline};
 use std::{path::Path, time::Duration};
 
@@ -44,6 +44,11 @@ pub fn play_file(world: &mut World, path: &Path) {
         }
         Err(error) => world.resource_mut::<Notices>().error(error),
     });
+}
+
+/// A demo that the game is still writing is followed, and any other is played.
+pub(crate) fn open_demo(world: &mut World, path: &Path) {
+    if is_unfinished_demo(path) { follow_file(world, path) } else { play_file(world, path) }
 }
 
 pub fn follow_file(world: &mut World, path: &Path) {

@@ -6,7 +6,7 @@ mod source1;
 
 use crate::{CaptureError, Event, Result, Tap, TapKind, pose_log, tap::Feed};
 use growing::GrowingFile;
-use mapscope_formats::{FileKind, text};
+use mapscope_formats::{FileKind, demo::DemoHeader, text};
 use mapscope_map::{OpenError, read_file};
 use std::{
     io::{BufReader, Read},
@@ -38,6 +38,18 @@ impl std::str::FromStr for Player {
 pub struct FileOptions {
     pub follow: bool,
     pub player: Player,
+}
+
+/// Whether a demo lacks the length that games fill in when they stop recording.
+pub fn is_unfinished_demo(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(DemoHeader::BYTES as u64).read_to_end(&mut start));
+    let length = match FileKind::of(&start) {
+        FileKind::Source1Demo => 1056..1068,
+        FileKind::Source2Demo => 8..12,
+        _ => return read.is_ok() && start.is_empty(),
+    };
+    start.get(length).is_none_or(|bytes| bytes.iter().all(|&byte| byte == 0))
 }
 
 impl Tap {

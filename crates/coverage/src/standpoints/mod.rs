@@ -1,5 +1,6 @@
 //! Places to stand on a lattice, and the ways between them.
 
+mod crossing;
 mod parts;
 mod routes;
 
@@ -42,18 +43,11 @@ pub struct Standpoint {
     pub(crate) part: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Passage {
-    Walk,
-    Ladder,
-    Teleport,
-}
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 struct Edge {
     to: StandpointId,
     length: f32,
-    passage: Passage,
+    via: Box<[Waypoint]>,
 }
 
 #[derive(Debug)]
@@ -113,7 +107,7 @@ impl Standpoints {
         let edges = vec![Vec::new(); points.len()];
         let mut own = Self { nav: map.nav.clone(), points, of_area, edges, ahead: Vec::new(), spawns: Vec::new() };
         own.rank();
-        map.nav.indices().for_each(|area| own.link_area(area));
+        map.nav.indices().for_each(|area| own.link_area(map, area));
         own.link_teleports(map);
         own.find_parts();
         let spawns = map.world.entities.iter().filter(|entity| is_player_spawn(entity));
@@ -129,25 +123,25 @@ impl Standpoints {
         }
     }
 
-    fn link_area(&mut self, area: AreaIndex) {
-        let nav = self.nav.clone();
+    fn link_area(&mut self, map: &Map, area: AreaIndex) {
+        let nav = &map.nav;
         let (start, count) = (self.of_area[area].start as i32, lattice(&nav[area]).1);
         let id = |step: IVec2| StandpointId((start + step.y * count.x + step.x) as u32);
         for step in (0..count.y).flat_map(|y| (0..count.x).map(move |x| IVec2::new(x, y))) {
             let around = (0..9).map(|index| step + IVec2::new(index % 3, index / 3) - 1);
             for next in around.filter(|&next| next != step && next.min_element() >= 0 && next.cmplt(count).all()) {
-                self.link(id(step), id(next), Passage::Walk);
+                self.link(id(step), id(next), Vec::new());
             }
         }
-        for link in nav.links_from(area).iter().copied().chain(lift_links(&nav, area)) {
+        for link in nav.links_from(area).iter().copied().chain(lift_links(nav, area)) {
             let beyond = &nav[link.area];
             let nearest = self.nearest_in(area, nav[area].crossing(beyond).0);
             for from in self.in_area(area) {
                 let feet = self[from].feet;
                 if from == nearest || (!link.ladder && beyond.surface_point(feet.truncate()).distance(feet) <= SPACING)
                 {
-                    let passage = if link.ladder { Passage::Ladder } else { Passage::Walk };
-                    self.link(from, self.nearest_in(link.area, feet), passage);
+                    let to = self.nearest_in(link.area, feet);
+                    self.link(from, to, crossing::between(map, &self[from], &self[to], link.ladder));
                 }
             }
         }
@@ -161,15 +155,19 @@ impl Standpoints {
             let exit = exit.and_then(|exit| self.under(exit.origin() + Vec3::Z * 32.0));
             let Some((exit, bounds)) = exit.zip(world.entity_bounds(id)) else { continue };
             for area in map.nav.touching(bounds.grown_by(Vec3::new(16.0, 16.0, 36.0))) {
-                self.link(self.nearest_in(area, bounds.centre()), exit, Passage::Teleport);
+                let (from, arrival) = (self.nearest_in(area, bounds.centre()), self[exit].feet);
+                self.link(
+                    from,
+                    exit,
+                    vec![Waypoint::walked(self[from].feet), Waypoint { feet: arrival, teleported: true }],
+                );
             }
         }
     }
 
-    fn link(&mut self, from: StandpointId, to: StandpointId, passage: Passage) {
-        let mut way = vec![Waypoint::walked(self[from].feet)];
-        way.extend(self.crossing(from, to, passage).into_iter().chain([Waypoint::walked(self[to].feet)]));
-        self.edges[from.index()].push(Edge { to, length: Waypoint::length(&way), passage });
+    fn link(&mut self, from: StandpointId, to: StandpointId, via: Vec<Waypoint>) {
+        let way = [&[Waypoint::walked(self[from].feet)], &via[..], &[Waypoint::walked(self[to].feet)]].concat();
+        self.edges[from.index()].push(Edge { to, length: Waypoint::length(&way), via: via.into() });
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = StandpointId> + Clone + use<> {

@@ -1,16 +1,8 @@
 //! Shortest walks between standpoints, and the points that they pass.
 
-use super::{Passage, StandpointId, Standpoints};
-use glam::{Vec2, Vec3};
+use super::{StandpointId, Standpoints};
+use glam::Vec3;
 use std::{cmp::Reverse, collections::BinaryHeap};
-
-const STEP_HEIGHT: f32 = 18.0;
-
-/// The nearest point that is a shoulder's width inside a rectangle, or as near to that as its size allows.
-fn inside(point: Vec2, low: Vec2, high: Vec2) -> Vec2 {
-    let (middle, room) = ((low + high) / 2.0, ((high - low) / 2.0 - 16.0).max(Vec2::ZERO));
-    point.clamp(middle - room, middle + room)
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Waypoint {
@@ -82,40 +74,8 @@ impl Standpoints {
 
     /// The points at which a step between two linked standpoints changes area. Areas are convex, so a straight walk
     /// joins anywhere in the first to these, and these to anywhere in the second.
-    pub fn step(&self, from: StandpointId, to: StandpointId) -> Vec<Waypoint> {
+    pub fn step(&self, from: StandpointId, to: StandpointId) -> &[Waypoint] {
         let edges = self.edges[from.index()].iter().filter(|edge| edge.to == to);
-        let shortest = edges.min_by(|a, b| a.length.total_cmp(&b.length));
-        shortest.map(|edge| self.crossing(from, to, edge.passage)).unwrap_or_default()
-    }
-
-    pub(super) fn crossing(&self, from: StandpointId, to: StandpointId, passage: Passage) -> Vec<Waypoint> {
-        let (from, to) = (self[from], self[to]);
-        if passage == Passage::Teleport {
-            return vec![Waypoint::walked(from.feet), Waypoint { feet: to.feet, teleported: true }];
-        } else if from.area == to.area {
-            return Vec::new();
-        }
-        let (here, there) = (&self.nav[from.area], &self.nav[to.area]);
-        // As straight as the shared edge allows.
-        let straight = from.feet.midpoint(to.feet).truncate();
-        let mut between = inside(straight, here.min.max(there.min), here.max.min(there.max));
-        if passage == Passage::Ladder {
-            let joins = |bottom, top, ladder: &mapscope_formats::nav::Ladder| {
-                ladder.bottom_area == bottom && ladder.top_areas.contains(top)
-            };
-            let mut ladders = self.nav.ladders.iter();
-            let ladder = ladders.find(|own| joins(here.id, &there.id, own) || joins(there.id, &here.id, own));
-            between = ladder.map_or(between, |ladder| ladder.bottom.truncate());
-        }
-        let (mut leave, mut arrive) = (here.surface_point(between), there.surface_point(between));
-        if (arrive.z - leave.z).abs() > STEP_HEIGHT {
-            // A ledge is climbed or dropped from clear of its face.
-            [leave, arrive] = [here, there].map(|area| area.surface_point(inside(between, area.min, area.max)));
-        }
-        // Up first and then over the edge; over the edge and then down.
-        let corner = if arrive.z > leave.z { leave.with_z(arrive.z) } else { arrive.with_z(leave.z) };
-        let mut points = vec![leave, corner, arrive];
-        points.dedup();
-        points.into_iter().map(Waypoint::walked).collect()
+        edges.min_by(|a, b| a.length.total_cmp(&b.length)).map_or(&[], |edge| &edge.via)
     }
 }

@@ -35,14 +35,12 @@ impl Compact {
             window_level: WindowLevel::AlwaysOnTop,
             ..default()
         };
-        let target = RenderTarget::Window(WindowRef::Entity(world.spawn((Self, window)).id()));
-        let camera = (Camera2d, Msaa::Off, Tonemapping::None, RenderLayers::none(), target);
-        world.spawn((CompactCamera, camera, EguiMultipassSchedule::new(CompactPass)));
+        world.spawn((Self, window));
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(CompactPass, draw).add_systems(Update, (close_together, rest_scene).in_set(FrameSystems::Draw));
+    app.add_systems(CompactPass, draw).add_systems(Update, (keep_together, rest_scene).in_set(FrameSystems::Draw));
 }
 
 fn draw(world: &mut World) {
@@ -53,8 +51,8 @@ fn draw(world: &mut World) {
     super::paint(&context.layer_painter(egui::LayerId::background()), context.viewport_rect(), world);
 }
 
-/// The small window goes with the main one, and its camera with it.
-fn close_together(
+/// Gives the small window a camera, which must not be done while panels are drawn, and closes both with the main one.
+fn keep_together(
     main: Query<(), With<PrimaryWindow>>,
     windows: Query<Entity, With<Compact>>,
     cameras: Query<Entity, With<CompactCamera>>,
@@ -62,6 +60,10 @@ fn close_together(
 ) {
     if main.is_empty() || windows.is_empty() {
         windows.iter().chain(&cameras).for_each(|entity| commands.entity(entity).despawn());
+    } else if let (Ok(window), true) = (windows.single(), cameras.is_empty()) {
+        let target = RenderTarget::Window(WindowRef::Entity(window));
+        let camera = (Camera2d, Msaa::Off, Tonemapping::None, RenderLayers::none(), target);
+        commands.spawn((CompactCamera, camera, EguiMultipassSchedule::new(CompactPass)));
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn paint(painter: &Painter, rect: Rect, plan: &Plan, session: &Sessio
     let view = View { rect, centre: pose.eye.xy(), scale };
     ground(painter, &view, plan);
     trail(painter, &view, session.keyframes());
-    let dot = (plan.voxel * scale * 0.24).max(1.25);
+    let dot = (plan.voxel * scale * 0.22).max(1.1);
     for at in plan.frontier.iter().map(|&point| view.place(point)).filter(|&at| rect.contains(at)) {
         painter.circle_filled(at, dot, colour(palette::GREEN).gamma_multiply(view.strength(at)));
     }

@@ -9,6 +9,8 @@ use mapscope_coverage::{EYE_HEIGHT, Facing};
 pub(super) const REACH: f32 = 2600.0;
 /// Floors further below the feet than this are another storey, and are drawn dimmer.
 const STOREY: f32 = 112.0;
+/// Anything lower is stepped over, and so is no wall.
+const KERB: f32 = 14.0;
 
 pub(super) struct Tile {
     pub centre: Vec2,
@@ -49,8 +51,8 @@ pub(super) fn update(capture: Res<Capture>, voxels: Query<(&SeenVoxel, &Angles, 
         if angles.0[up] > 0 && height < eye.z && floors.get(&column).is_none_or(|floor| floor.height < height) {
             floors.insert(column, Floor { height, angles: angles.0[up], is_frontier: frontier.0[up] });
         }
-        for side in
-            (0..4).filter(|&side| angles.0[side] > 0 && (feet..eye.z + 24.0).contains(&own.samples[side].point.z))
+        for side in (0..4)
+            .filter(|&side| angles.0[side] > 0 && (feet + KERB..eye.z + 24.0).contains(&own.samples[side].point.z))
         {
             let (middle, along) = (own.samples[side].point.xy(), own.samples[side].normal.xy().perp());
             // As far as the wall can run within its voxel, so that no line reaches into the unseen.

@@ -4,7 +4,7 @@ use crate::{Capture, LiveTap, Mapping, draw::GUIDANCE};
 use bevy::prelude::*;
 use mapscope_capture::{TapKind, TapState};
 use mapscope_core::{CameraMode, Layers, Playback, Subsystem, Viewpoint};
-use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Need, Tier, ledger::Exp};
+use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Tier, ledger::Exp};
 use mapscope_viewer::KeepAwake;
 
 const TOAST_CELLS: usize = 8;
@@ -44,11 +44,13 @@ impl HudState {
         let chip = match (capture.session().map(|session| session.advice()), pose) {
             _ if tap == Some(TapState::ConnectedWithoutPosition) => ("Connected, with no position".into(), None),
             (Some(Advice::Go(suggestion)), Some(pose)) => {
-                let (heading, need): (_, Need) = (suggestion.heading(), suggestion.need);
+                let (heading, need, metres) =
+                    (suggestion.heading(), suggestion.need, suggestion.length() * METRES_PER_UNIT);
                 let how = match heading.pitch {
                     30.0.. => "look down".into(),
                     ..=-30.0 => "look up".into(),
-                    _ => format!("{:.0} m", suggestion.length() * METRES_PER_UNIT),
+                    _ if metres < 1.0 => "here".into(),
+                    _ => format!("{metres:.0} m"),
                 };
                 (format!("{need} · {how}"), Some(heading.yaw - pose.view.yaw))
             }
@@ -110,8 +112,7 @@ pub(super) fn gather(
     let figures = capture.session().map(|session| session.figures()).unwrap_or_default();
     toast.note(time.elapsed_secs_f64(), figures.seen_cells + figures.extra_cells);
     // Work that is spread over frames needs the frames.
-    let is_searching = capture.session().is_some_and(|own| *own.advice() == Advice::Idle(Idle::Searching));
-    if capture.recorder.is_some() && (capture.is_behind() || is_searching) {
+    if capture.recorder.is_some() && (capture.is_behind() || !(capture.is_advised || capture.is_exploring())) {
         awake.nudge();
     }
 }

@@ -39,7 +39,11 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     sources(ui, world);
     preparation(ui, world);
     game::status(ui, world);
-    world.resource::<Capture>().notice.iter().for_each(|notice| widgets::warning(ui, notice));
+    let capture = world.resource::<Capture>();
+    let elsewhere = |name| format!("These positions are from {name}. Open that map to see more than a trail.");
+    let notices =
+        [capture.notice().map(String::from), capture.other_map(world.resource::<CurrentMap>()).map(elsewhere)];
+    notices.into_iter().flatten().for_each(|notice| widgets::warning(ui, notice));
     widgets::fold(ui, "From a game", false, |ui| game::show(ui, world));
     widgets::fold(ui, "Guidance", false, |ui| guidance(ui, world));
     widgets::fold(ui, "Figures", false, |ui| results::figures(ui, world));
