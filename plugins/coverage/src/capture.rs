@@ -278,6 +278,10 @@ pub(crate) fn observe(
         }
         is_first = false;
     }
+    // An empty session already shows the season's EXP.
+    if capture.recorder.is_none() && capture.is_on(&map) {
+        capture.open(&mut around);
+    }
 }
 
 /// Once a frame: a little guidance, and saving.

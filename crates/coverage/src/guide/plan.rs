@@ -17,6 +17,8 @@ const MOST_CANDIDATES: usize = 64;
 /// This many of the candidates are simply the nearest. The rest are spread more thinly the further they are.
 const CLOSE_CANDIDATES: usize = 16;
 const LARGE_CLUSTER: usize = 4;
+/// Turning on the spot takes no walk and loses no other view, so it wins over places that offer up to this much more.
+const TURNING_BONUS: f32 = 3.5;
 
 #[derive(Debug)]
 pub(super) struct Choice {
@@ -115,7 +117,7 @@ impl Planner<'_> {
             let list = self.prospects.at(self.coverage, self.brief, (Interest::AnyGain, id), &mut self.effort)?;
             if let Some((_, gain)) = best_view(self.coverage, self.brief, list, u32::MAX) {
                 candidates += 1;
-                let own = score(gain, distance);
+                let own = score(gain, distance) * if distance == 0.0 { TURNING_BONUS } else { 1.0 };
                 best = best.filter(|&(_, best)| best >= own).or(Some((id, own)));
             }
         }
