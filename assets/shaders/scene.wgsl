@@ -3,9 +3,8 @@
 #import bevy_pbr::forward_io::VertexOutput
 
 struct Look {
-    tint: vec4<f32>,
     cutaway: f32,
-    // 1 for the map's own surfaces, which get the grid and the veil.
+    // 0 for overlays. The map's own surfaces get the veil: 1 if plain, which adds a grid, and 2 if textured.
     is_map: f32,
     // How much a surface without a lightmap is shaded by its normal.
     shading: f32,
@@ -65,7 +64,7 @@ fn grid_line(point: vec3<f32>, footprint: vec3<f32>, axis: u32, spacing: f32) ->
 fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
     let point = in.world_position.xyz;
     let footprint = max(fwidth(point), vec3(1e-4));
-    var colour = in.color * look.tint * textureSample(picture, picture_sampler, in.uv);
+    let colour = in.color * textureSample(picture, picture_sampler, in.uv);
     if point.z > look.cutaway || colour.a < look.alpha_cutoff {
         discard;
     }
@@ -74,7 +73,7 @@ fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
     var light = vec3(mix(1.0, shade, look.shading));
     if in.uv_b.x >= 0.0 {
         // A little of the shade keeps unlit corners readable.
-        light = textureSampleLevel(lightmap, lightmap_sampler, in.uv_b, 0.0).rgb * LIGHTMAP_RANGE + 0.09 * shade;
+        light = textureSampleLevel(lightmap, lightmap_sampler, in.uv_b, 0.0).rgb * LIGHTMAP_RANGE * mix(1.0, shade, 0.25) + 0.13 * shade;
     }
     var rgb = colour.rgb * light;
     if look.is_map > 0.0 {

@@ -22,7 +22,9 @@ pub mod seven_zip;
 pub mod stripper;
 mod tokens;
 pub mod tri;
+pub mod studio;
 pub mod vpk;
+pub mod vtf;
 pub mod zip;
 
 pub use contents::{Contents, SurfaceFlags};

@@ -25,7 +25,7 @@ pub(crate) fn colour_gain(level: &Level) -> f32 {
     let faces =
         level.models.iter().flat_map(|model| &model.faces).filter(|face| face.kind == mapscope_world::FaceKind::Opaque);
     percentile(faces.map(|face| brightness(level.materials[face.material].reflectivity)), 0.6)
-        .map_or(1.0, |own| (0.26 / own).clamp(1.0, 3.5))
+        .map_or(1.0, |own| (0.3 / own).clamp(1.0, 12.0))
 }
 
 pub(crate) fn lightmap_image(atlas: &LightAtlas, level: &Level) -> Image {

@@ -2,7 +2,9 @@
 
 mod caps;
 mod categories;
+mod creases;
 mod exposure;
+mod faces;
 mod inspect;
 pub mod layers;
 mod markers;
@@ -10,6 +12,7 @@ mod panel;
 mod ruler;
 mod scene;
 mod volumes;
+mod wardrobe;
 
 pub use inspect::EntityInspector;
 pub use scene::Style;

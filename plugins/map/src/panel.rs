@@ -3,7 +3,7 @@
 use crate::{EntityInspector, Style, ruler};
 use bevy::prelude::*;
 use mapscope_core::{CurrentMap, MapEditing, Timeline};
-use mapscope_map::{Edit, Map, MapKind};
+use mapscope_map::{Edit, Map, MapKind, NavOrigin};
 use mapscope_viewer::{
     Selection, camera,
     egui::{self, Ui},
@@ -38,9 +38,11 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     }
     section(ui, "Load report");
     for (name, value) in map.facts() {
-        fact(ui, name, &value).on_hover_text(value);
+        // A file's folder would push its name out of sight.
+        let is_file = name == "Nav" && matches!(map.report.nav, NavOrigin::File(_)) || name == "Lump patch";
+        fact(ui, name, value.rsplit(['/', '\\']).next().filter(|_| is_file).unwrap_or(&value)).on_hover_text(&value);
     }
-    map.caveats().into_iter().for_each(|caveat| widgets::warning(ui, caveat));
+    map.caveats().into_iter().for_each(|caveat| widgets::warning(ui, widgets::sentence(&caveat)));
 
     section(ui, "Style");
     let mut style = *world.resource::<Style>();

@@ -1,21 +1,21 @@
-//! Turns a map's faces into meshes, off the main thread.
+//! Builds a map's meshes off the main thread, and puts them on show.
 
-use crate::{categories::Category, exposure, layers, volumes};
+use crate::{
+    exposure, faces, layers, volumes,
+    wardrobe::{Cloth, Wardrobe},
+};
 use bevy::{ecs::system::RunSystemOnce, platform::collections::HashMap, prelude::*};
 use mapscope_core::{CurrentMap, Jobs, LayerId, Layers};
-use mapscope_viewer::{Batches, Look, MeshData, Pickable};
-use mapscope_world::{
-    Assets as Surfaces, Body, Contents, Face, FaceKind, Level, Placement, World as MapWorld,
-    collision::{CollisionBuilder, Matter, Traits},
-    lighting::LightAtlas,
-};
+use mapscope_map::Progress;
+use mapscope_viewer::{Batch, Batches, Look, MeshData, Pickable, ShownBy};
+use mapscope_world::{Level, Placement, World as MapWorld, collision::CollisionBuilder, lighting::LightAtlas};
 use std::sync::Arc;
 
 #[derive(Resource, Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Style {
     #[default]
     Lit,
-    /// Without lightmaps.
+    /// Without lightmaps or textures.
     Flat,
     Translucent,
     Wireframe,
@@ -24,17 +24,33 @@ pub enum Style {
 /// What one mesh of a layer holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Finish {
-    Opaque,
-    SeeThrough,
+    Opaque(Option<Cloth>),
+    SeeThrough(Option<Cloth>),
     /// A tinted volume that the game does not draw.
     Ghost,
     Lines,
+}
+
+/// What takes far longer to load than to mesh, and so is kept while only entities or the style change.
+pub(crate) struct Supplies {
+    level: Arc<Level>,
+    pub atlas: LightAtlas,
+    pub wardrobe: Wardrobe,
+}
+
+#[derive(Resource, Clone)]
+struct Loaded {
+    supplies: Arc<Supplies>,
+    lightmap: Handle<Image>,
+    pictures: Vec<Handle<Image>>,
 }
 
 #[derive(Default)]
 pub(crate) struct Scene {
     meshes: HashMap<(LayerId, Finish), MeshData>,
     counts: HashMap<LayerId, usize>,
+    /// Where each of the wardrobe's models stands.
+    pub placed_models: HashMap<String, Vec<(LayerId, Placement)>>,
     pub pickable: CollisionBuilder,
 }
 
@@ -48,155 +64,89 @@ impl Scene {
     }
 }
 
-/// Kept while only entities change, since lighting a level takes far longer than meshing it.
-#[derive(Resource, Clone)]
-struct Lit {
-    level: Arc<Level>,
-    atlas: Arc<LightAtlas>,
-    image: Handle<Image>,
-}
-
 pub(crate) fn rebuild(world: &mut World, mut drawn: Local<Option<(Arc<MapWorld>, Style)>>) {
-    let (map, style) = (world.resource::<CurrentMap>().world.clone(), *world.resource::<Style>());
-    if drawn.replace((map.clone(), style)).is_some_and(|(old, old_style)| Arc::ptr_eq(&old, &map) && old_style == style)
+    let (map, style) = (world.resource::<CurrentMap>(), *world.resource::<Style>());
+    if drawn
+        .replace((map.world.clone(), style))
+        .is_some_and(|(old, old_style)| Arc::ptr_eq(&old, &map.world) && old_style == style)
     {
         return;
     }
-    let lit = world.get_resource::<Lit>().filter(|lit| Arc::ptr_eq(&lit.level, &map.level)).cloned();
-    let work = move |progress: &mapscope_map::Progress| {
+    let map = map.0.clone();
+    let kept = world
+        .get_resource::<Loaded>()
+        .map(|own| own.supplies.clone())
+        .filter(|own| Arc::ptr_eq(&own.level, &map.world.level));
+    let work = move |progress: &Progress| {
         _ = progress.begin("Drawing the map", 0);
-        let atlas = lit.as_ref().map_or_else(|| Arc::new(LightAtlas::build(&map)), |lit| lit.atlas.clone());
-        let image = lit.map(|lit| lit.image).ok_or_else(|| exposure::lightmap_image(&atlas, &map.level));
-        let mut scene = build(&map, &atlas, style);
+        let mut images = None;
+        let supplies = kept.unwrap_or_else(|| {
+            let (atlas, (wardrobe, pictures)) = (LightAtlas::build(&map.world), Wardrobe::load(&map));
+            images = Some((exposure::lightmap_image(&atlas, &map.world.level), pictures));
+            Arc::new(Supplies { level: map.world.level.clone(), atlas, wardrobe })
+        });
+        let mut scene = Scene::default();
+        let flat_faces = faces::add(&mut scene, &map.world, &supplies, style);
+        volumes::add(&mut scene, &map.world, &supplies.wardrobe);
         let pickable = std::mem::take(&mut scene.pickable).build();
-        (scene, pickable, map.level.clone(), atlas, image)
+        for (layer, face, placement) in flat_faces {
+            crate::creases::add(scene.mesh(layer, Finish::Lines), face, placement, &pickable);
+        }
+        (scene, pickable, supplies, images)
     };
-    world.resource_mut::<Jobs>().start("Drawing", work, move |world, (scene, pickable, level, atlas, image)| {
-        let image = image.unwrap_or_else(|new| world.resource_mut::<Assets<Image>>().add(new));
+    world.resource_mut::<Jobs>().start("Drawing", work, move |world, (scene, pickable, supplies, images)| {
+        if let Some((lightmap, pictures)) = images {
+            let mut assets = world.resource_mut::<Assets<Image>>();
+            let (lightmap, pictures) =
+                (assets.add(lightmap), pictures.into_iter().map(|picture| assets.add(picture)).collect());
+            world.insert_resource(Loaded { supplies, lightmap, pictures });
+        }
         world.insert_resource(Pickable(Some(Arc::new(pickable))));
-        world.insert_resource(Lit { level, atlas, image });
         world.run_system_once_with(show, scene).expect("the viewer provides all that it needs");
     });
 }
 
-fn show(In(mut scene): In<Scene>, lit: Res<Lit>, mut layers: ResMut<Layers>, mut batches: Batches) {
-    let surface = Look { shaded: true, is_map: true, lightmap: Some(lit.image.clone()), ..default() };
-    let looks = [
-        (Finish::Opaque, surface.clone()),
-        (Finish::SeeThrough, Look { see_through: true, ..surface }),
-        (Finish::Ghost, Look { shaded: true, ..Look::overlay() }),
-        (Finish::Lines, Look::overlay()),
-    ];
+fn show(
+    In(mut scene): In<Scene>,
+    loaded: Res<Loaded>,
+    mut layers: ResMut<Layers>,
+    mut batches: Batches,
+    mut commands: Commands,
+) {
+    let surface = |cloth: Option<Cloth>, see_through: bool| Look {
+        shaded: true,
+        is_map: true,
+        see_through,
+        lightmap: Some(loaded.lightmap.clone()),
+        picture: cloth.map(|own| loaded.pictures[own.picture].clone()),
+        cut_out: !see_through && cloth.is_some_and(|own| own.has_holes),
+        ..default()
+    };
+    let look = |finish| match finish {
+        Finish::Opaque(cloth) => surface(cloth, false),
+        Finish::SeeThrough(cloth) => surface(cloth, true),
+        Finish::Ghost => Look { shaded: true, ..Look::overlay() },
+        Finish::Lines => Look::overlay(),
+    };
     for id in layers::all().map(|layer| layer.id) {
         Layers::set_count(&mut layers, id, scene.counts.get(&id).copied().unwrap_or(0));
         batches.set(
             id,
-            looks.iter().filter_map(|(finish, look)| Some((look.clone(), scene.meshes.remove(&(id, *finish))?))),
+            scene.meshes.extract_if(|(layer, _), _| *layer == id).map(|((_, finish), mesh)| (look(finish), mesh)),
         );
     }
-}
-
-fn build(world: &MapWorld, atlas: &LightAtlas, style: Style) -> Scene {
-    let mut scene = Scene::default();
-    let painter = Painter { level: &world.level, atlas, style, gain: exposure::colour_gain(&world.level) };
-    for (index, face) in world.level.models.iter().take(1).flat_map(|model| &model.faces).enumerate() {
-        let layer = match face.kind {
-            FaceKind::Sky | FaceKind::Tool => continue,
-            _ if face.in_skybox => layers::SKYBOX,
-            FaceKind::SeeThrough | FaceKind::Water => layers::GLASS,
-            FaceKind::Opaque if face.terrain.is_some_and(|terrain| !terrain.two_sided) => layers::TERRAIN,
-            FaceKind::Opaque => layers::WORLD,
-        };
-        scene.count(layer);
-        painter.add(&mut scene, layer, (0, index), &Placement::IDENTITY, Body::Terrain(index as u32));
-    }
-    for placed in world.brush_entities.iter().filter(|placed| placed.drawn) {
-        let category =
-            Category::of(world.entity(placed.entity)).filter(|own| own.icon().is_none()).unwrap_or(Category::Solid);
-        let faces = world.level.models[placed.model].faces.iter().enumerate();
-        for (index, _) in faces.filter(|(_, face)| !matches!(face.kind, FaceKind::Sky | FaceKind::Tool)) {
-            painter.add(
-                &mut scene,
-                category.id(),
-                (placed.model, index),
-                &placed.placement,
-                Body::Entity(placed.entity),
-            );
-        }
-    }
-    volumes::add(&mut scene, world);
-    scene
-}
-
-struct Painter<'a> {
-    level: &'a Level,
-    atlas: &'a LightAtlas,
-    style: Style,
-    gain: f32,
-}
-
-impl Painter<'_> {
-    fn colour(&self, face: &Face) -> Vec4 {
-        let own = self.level.materials[face.material].reflectivity * self.gain;
-        let (colour, alpha) = match face.kind {
-            // Water's texture is a normal map or nothing, so its average says little.
-            FaceKind::Water => (Vec3::new(0.05, 0.19, 0.27), 0.7),
-            FaceKind::SeeThrough => (own.lerp(Vec3::new(0.3, 0.42, 0.48), 0.4), 0.38),
-            _ => (own.max(Vec3::splat(0.02)), 1.0),
-        };
-        colour.min(Vec3::ONE).extend(if self.style == Style::Translucent { alpha * 0.3 } else { alpha })
-    }
-
-    fn add(
-        &self,
-        scene: &mut Scene,
-        layer: LayerId,
-        (model, index): (usize, usize),
-        placement: &Placement,
-        body: Body,
-    ) {
-        let face = &self.level.models[model].faces[index];
-        let (colour, two_sided) = (self.colour(face), face.terrain.is_some_and(|terrain| terrain.two_sided));
-        if self.style == Style::Wireframe {
-            let (mesh, colour) = (scene.mesh(layer, Finish::Lines), (colour * 0.8 + 0.1).with_w(0.55));
-            let edges = face.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-            // A flat face's inner edges come twice, once each way.
-            let inner = |&[a, b]: &[u32; 2]| face.terrain.is_none() && edges.clone().any(|other| other == [b, a]);
-            for [a, b] in edges.clone().filter(|edge| !inner(edge)) {
-                mesh.line(
-                    placement.point(face.vertices[a as usize].position),
-                    placement.point(face.vertices[b as usize].position),
-                    colour,
-                );
-            }
-        } else {
-            let mesh = scene.mesh(layer, if colour.w < 1.0 { Finish::SeeThrough } else { Finish::Opaque });
-            for side in [1.0, -1.0].into_iter().take(1 + usize::from(two_sided)) {
-                let vertex = |own: &mapscope_world::Vertex| {
-                    let light = self.atlas.uv(model, index, own.luxel).filter(|_| self.style == Style::Lit);
-                    mesh.vertex(
-                        placement.point(own.position),
-                        placement.rotation * own.normal * side,
-                        colour,
-                        own.uv,
-                        light,
-                    )
-                };
-                let vertices: Vec<_> = face.vertices.iter().map(vertex).collect();
-                let wound = |&[a, b, c]: &[u32; 3]| if side > 0.0 { [a, c, b] } else { [a, b, c] };
-                face.triangles
-                    .iter()
-                    .map(wound)
-                    .for_each(|triangle| mesh.triangle(triangle.map(|own| vertices[own as usize])));
-            }
-        }
-        if !face.in_skybox {
-            let contents = if face.kind == FaceKind::Opaque { Contents::SOLID } else { Contents::WINDOW };
-            let matter = Matter { body, contents, traits: if two_sided { Traits::TWO_SIDED } else { Traits::empty() } };
-            let surface = Surfaces::material_surface(Some(face.material), false);
-            face.corners().for_each(|corners| {
-                scene.pickable.triangle(corners.map(|corner| placement.point(corner)), surface, matter)
-            });
+    for (name, places) in &scene.placed_models {
+        for (cloth, mesh) in &loaded.supplies.wardrobe.models[name] {
+            let parts = batches.parts(&surface(*cloth, false), mesh.clone());
+            let instance = |&(layer, Placement { origin, rotation, scale }): &(LayerId, Placement)| {
+                (
+                    Batch,
+                    ShownBy(layer),
+                    parts.clone(),
+                    Transform { translation: origin, rotation: Quat::from_mat3(&rotation), scale: Vec3::splat(scale) },
+                )
+            };
+            commands.spawn_batch(places.iter().map(instance).collect::<Vec<_>>());
         }
     }
 }

@@ -4,6 +4,7 @@ use crate::{
     categories::Category,
     layers,
     scene::{Finish, Scene},
+    wardrobe::Wardrobe,
 };
 use bevy::prelude::*;
 use mapscope_core::{LayerId, Rgb};
@@ -18,7 +19,7 @@ use mapscope_world::{
 /// Stands in for a model of unknown size.
 const GUESSED_SIZE: Aabb = Aabb { min: Vec3::new(-14.0, -14.0, 0.0), max: Vec3::new(14.0, 14.0, 28.0) };
 
-pub(crate) fn add(scene: &mut Scene, world: &MapWorld) {
+pub(crate) fn add(scene: &mut Scene, world: &MapWorld, wardrobe: &Wardrobe) {
     let level = &world.level;
     for brush in level.models.iter().take(1).flat_map(|model| &model.brushes) {
         let (layer, colour) = match () {
@@ -32,7 +33,7 @@ pub(crate) fn add(scene: &mut Scene, world: &MapWorld) {
     for (index, prop) in (0..).zip(&level.props) {
         let layer = if level.skybox.contains(prop.origin) { layers::SKYBOX } else { layers::PROPS };
         scene.count(layer);
-        model(scene, world, layer, &prop.model, &Placement::of_prop(prop), Body::Prop(index));
+        model(scene, world, wardrobe, layer, &prop.model, &Placement::of_prop(prop), Body::Prop(index));
     }
     for (id, entity) in world.numbered_entities() {
         let Some(category) = Category::of(entity) else { continue };
@@ -57,7 +58,7 @@ pub(crate) fn add(scene: &mut Scene, world: &MapWorld) {
         } else if let Some(name) =
             entity.get("model").filter(|name| !name.starts_with('*') && category.icon().is_none() && world.is_on(id))
         {
-            model(scene, world, layer, name, &Placement::of(entity), Body::Entity(id));
+            model(scene, world, wardrobe, layer, name, &Placement::of(entity), Body::Entity(id));
         }
     }
 }
@@ -82,20 +83,35 @@ fn ghost(scene: &mut Scene, layer: LayerId, brush: &Brush, placement: &Placement
     }
 }
 
-/// A model by its collision pieces; failing those its box; failing that a fainter box of a guessed size.
-fn model(scene: &mut Scene, world: &MapWorld, layer: LayerId, name: &str, placement: &Placement, body: Body) {
+/// A model as it looks; failing that its collision pieces, its box, or a fainter box of a guessed size.
+fn model(
+    scene: &mut Scene,
+    world: &MapWorld,
+    wardrobe: &Wardrobe,
+    layer: LayerId,
+    name: &str,
+    placement: &Placement,
+    body: Body,
+) {
     let matter = |contents| Matter { body, contents, traits: Traits::empty() };
+    let dressed = mapscope_formats::content_path(name).filter(|path| wardrobe.models.contains_key(path));
+    let is_plain = dressed.is_none();
+    dressed.into_iter().for_each(|path| scene.placed_models.entry(path).or_default().push((layer, *placement)));
     match world.assets.shape(name) {
         Some(shape) if !shape.pieces.is_empty() => {
             for triangle in shape.pieces.iter().flatten() {
                 let [a, b, c] = triangle.map(|corner| placement.point(corner));
-                scene.mesh(layer, Finish::Opaque).polygon(&[a, b, c], linear(layers::PROP_COLOUR, 1.0));
+                if is_plain {
+                    scene.mesh(layer, Finish::Opaque(None)).polygon(&[a, b, c], linear(layers::PROP_COLOUR, 1.0));
+                }
                 scene.pickable.triangle([a, c, b], shape.surface, matter(Contents::SOLID));
             }
         }
         shape => {
             let (bounds, alpha) = shape.map_or((GUESSED_SIZE, 0.09), |shape| (shape.hull, 0.22));
-            scene.mesh(layer, Finish::Ghost).cuboid(bounds, placement, linear(layers::PROP_COLOUR, alpha));
+            if is_plain {
+                scene.mesh(layer, Finish::Ghost).cuboid(bounds, placement, linear(layers::PROP_COLOUR, alpha));
+            }
             // Only the small ones are picked: a tree's box would swallow every click near it.
             if bounds.size().max_element() <= 128.0 && layer != layers::SKYBOX {
                 let side =

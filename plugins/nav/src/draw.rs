@@ -124,7 +124,7 @@ fn draw_field(map: Res<CurrentMap>, field: Res<NavField>, mut layers: ResMut<Lay
     Layers::set_swatch(&mut layers, OWNER, Swatch::Keys(keys.collect()));
     // Only the one on show is built, since this runs all through a drag.
     if layers.is_shown(DISTANCE) {
-        let colour = |distance: f32| linear(theme::sample(theme::NEAR_TO_FAR, distance / FAR), 0.42);
+        let colour = |distance: f32| linear(theme::sample(theme::NEAR_TO_FAR, distance / FAR), 0.5);
         batches.set(DISTANCE, area_mesh(&map.nav, 3.0, |area, _| Some(colour(reach(area)?.distance))));
     } else if layers.is_shown(OWNER) {
         batches.set(OWNER, area_mesh(&map.nav, 3.0, |area, _| Some(linear(theme::numbered(reach(area)?.owner), 0.55))));

@@ -163,6 +163,7 @@ fn paint(overlay: &Overlay, world: &mut World) {
     let (layers, director, record) =
         (world.resource::<Layers>(), world.resource::<SpawnDirector>(), world.resource::<WaveRecord>());
     let map = &director.ground().map;
+    let badge_size = |point| (overlay.lens.scale_at(point) * 30.0).clamp(6.5, 10.0);
     for survivor in survivors.iter().filter(|own| own.status.is_living() && layers.is_shown(RINGS)) {
         let colour = theme::paint(theme::numbered(survivor.client.0)).gamma_multiply(0.75);
         overlay.ring(survivor.position + Vec3::Z * 4.0, director.settings().exclusion(), 1.2, colour);
@@ -189,11 +190,11 @@ fn paint(overlay: &Overlay, world: &mut World) {
         overlay.label(point, 14.0, format!("{}? {text}", search.class), theme::YELLOW);
     }
     for own in infected.iter().filter(|_| layers.is_shown(INFECTED)) {
-        overlay.badge(own.position + HEAD, initial(own.class()), 10.0, INFECTED_COLOUR);
+        overlay.badge(own.position + HEAD, initial(own.class()), badge_size(own.position) + 1.0, INFECTED_COLOUR);
     }
     for survivor in survivors.iter().filter(|_| layers.is_shown(SURVIVORS)) {
         let colour = if survivor.status == Status::Alive { theme::numbered(survivor.client.0) } else { theme::GREY };
         overlay.path(&[survivor.eye(), survivor.eye() + survivor.view.forward() * 56.0], 2.0, colour);
-        overlay.badge(survivor.position + HEAD, survivor.client, 9.0, colour);
+        overlay.badge(survivor.position + HEAD, survivor.client, badge_size(survivor.position), colour);
     }
 }

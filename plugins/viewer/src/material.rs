@@ -29,8 +29,7 @@ pub struct Look {
     pub is_map: bool,
     /// Not cut away.
     pub uncut: bool,
-    /// Fades the whole mesh; 0 is not at all.
-    pub fade: f32,
+
     pub lightmap: Option<Handle<Image>>,
     pub picture: Option<Handle<Image>>,
     /// The picture's alpha punches holes.
@@ -51,7 +50,6 @@ impl Look {
 
 #[derive(Debug, Clone, Copy, ShaderType)]
 struct Uniform {
-    tint: Vec4,
     cutaway: f32,
     is_map: f32,
     shading: f32,
@@ -124,7 +122,6 @@ pub struct Scenery {
 impl Scenery {
     pub fn material(&self, look: &Look) -> SceneMaterial {
         let uniform = Uniform {
-            tint: Vec3::ONE.extend(1.0 - look.fade),
             cutaway: if look.uncut { f32::MAX } else { self.cutaway },
             // A picture has detail of its own, and needs no grid.
             is_map: f32::from(look.is_map) * if look.picture.is_some() { 2.0 } else { 1.0 },

@@ -20,8 +20,8 @@ pub const PINK: Rgb = [214, 121, 177];
 pub const GREY: Rgb = [140, 144, 152];
 
 pub const VIRIDIS: &[Rgb] = &[[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
-/// Viridis from bright to dark, for what matters most when it is small.
-pub const NEAR_TO_FAR: &[Rgb] = &[[253, 231, 37], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]];
+/// From bright to dark, and cool, so that it stays behind the warm colours drawn over it.
+pub const NEAR_TO_FAR: &[Rgb] = &[[190, 245, 235], [60, 180, 200], [45, 110, 180], [55, 55, 135], [35, 18, 60]];
 pub const HEAT: &[Rgb] = &[[60, 18, 110], [183, 55, 121], [252, 137, 97], [252, 253, 191]];
 
 /// The colour of a survivor or other numbered thing, from 1.

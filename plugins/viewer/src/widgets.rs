@@ -28,6 +28,12 @@ pub fn hint(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.add(egui::Label::new(RichText::new(text).size(12.5).weak()).wrap())
 }
 
+/// A phrase made into a sentence.
+pub fn sentence(phrase: &str) -> String {
+    let mut letters = phrase.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
 pub fn warning(ui: &mut Ui, text: impl Into<String>) {
     ui.add(egui::Label::new(RichText::new(text).size(12.5).color(paint(theme::ORANGE))).wrap());
 }

@@ -12,9 +12,10 @@ use crate::{
     next_candidate, next_wave,
 };
 use bevy::prelude::*;
-use mapscope_core::{CurrentMap, FrameSystems, Playback, Timeline};
+use mapscope_core::{CurrentMap, FrameSystems, Playback, Timeline, Viewpoint};
 use mapscope_spawn::{Class, Director, Rejections, clock::Phase};
 use mapscope_viewer::{
+    camera,
     egui::{self, Key, RichText, Ui},
     widgets::{self, fact, fold, hint, section},
 };
@@ -58,6 +59,14 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     });
 }
 
+fn look_at_team(world: &mut World) {
+    let team = crate::survivors(world);
+    if let Some(middle) = team.get(team.len() / 2) {
+        camera::look_at(world, middle.position);
+        world.resource_mut::<Viewpoint>().distance = 2600.0;
+    }
+}
+
 fn steps(ui: &mut Ui, world: &mut World) {
     let steps: [(_, _, _, fn(&mut World)); 2] = [
         ("Next candidate", Key::C, "Inspect one more area (C)", next_candidate),
@@ -70,6 +79,9 @@ fn steps(ui: &mut Ui, world: &mut World) {
             if ui.button(label).on_hover_text(help).clicked() || pressed {
                 step(world);
             }
+        }
+        if ui.button("Look").on_hover_text("Bring the camera to the team").clicked() {
+            look_at_team(world);
         }
     });
 }

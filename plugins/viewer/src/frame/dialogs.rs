@@ -12,9 +12,7 @@ pub(super) struct ShowingHelp;
 
 pub(super) fn show(context: &egui::Context, world: &mut World) {
     if let Some(error) = world.resource::<Notices>().error.clone() {
-        let mut letters = error.chars();
-        let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        if dialog(context, "That did not work", |ui| _ = ui.label(sentence + ".")) {
+        if dialog(context, "That did not work", |ui| _ = ui.label(widgets::sentence(&error))) {
             world.resource_mut::<Notices>().error = None;
         }
     } else if let Some(MapChoice { source, options, names }) = world.get_resource().cloned() {

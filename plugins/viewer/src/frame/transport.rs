@@ -29,14 +29,9 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
             Action::Step.button(ui, world, "⏭", false);
             let tick = track.tick(world);
             ui.monospace(format!("tick {tick:<6}{:>7.2} s", track.step_length().as_secs_f64() * tick as f64));
-            egui::ComboBox::from_id_salt("speed").width(60.0).height(400.0).selected_text(format!("{speed}×")).show_ui(
-                ui,
-                |ui| {
-                    SPEEDS
-                        .into_iter()
-                        .for_each(|option| _ = ui.selectable_value(&mut speed, option, format!("{option}×")));
-                },
-            );
+            ui.menu_button(format!("speed {speed}×"), |ui| {
+                SPEEDS.into_iter().for_each(|option| _ = ui.selectable_value(&mut speed, option, format!("{option}×")));
+            });
             world.resource_mut::<Playback>().speed = speed;
             let mut seed = world.resource::<SceneSeed>().0;
             let field = egui::DragValue::new(&mut seed.0).prefix("seed ").speed(0.05).update_while_editing(false);
