@@ -1,15 +1,16 @@
 //! Who can collect a pack that stays.
 
-use crate::{Arena, Defender, DefenderClass, Outcome};
+use crate::{Arena, Defender, DefenderClass, Outcome, defender::EYE_HEIGHT};
 use glam::{Vec2, Vec3};
 use mapscope_map::Map;
-use mapscope_nav::{AreaIndex, PerArea, search::spread};
-use mapscope_world::{Aabb, TriggerKind, solidity::is_player_spawn};
+use mapscope_nav::{AreaIndex, Link, PerArea, search::spread};
+use mapscope_world::{Aabb, Filter, TriggerKind, solidity::is_player_spawn};
 
 pub(crate) const DEFENDERS: i64 = 2;
 pub(crate) const ROBOTS: i64 = 3;
 /// How far apart the places are from which a defender is tried.
 const STRIDE: f32 = 48.0;
+const ELBOW_ROOM: f32 = 8.0;
 
 /// The areas under a team's spawn points; failing that, under any that belong to no team.
 pub(crate) fn spawn_areas(map: &Map, team: i64) -> Vec<AreaIndex> {
@@ -36,7 +37,15 @@ pub(crate) fn walkable(map: &Map, team: i64, other: i64) -> PerArea<bool> {
     if spawns.is_empty() {
         return open;
     }
-    let links = |area| nav.links_from(area).iter().copied().filter(|link| open[link.area]);
+    let teleports = map.teleports();
+    let links = |area| {
+        let leaps = teleports.iter().filter(move |&&(from, _)| from == area).map(|&(_, area)| Link {
+            area,
+            cost: 0.0,
+            ladder: false,
+        });
+        nav.links_from(area).iter().copied().chain(leaps).filter(|link| open[link.area])
+    };
     let reached = spread(nav, spawns.into_iter().map(|area| (area, 0)), f32::INFINITY, links);
     nav.per_area(|area| reached.get(area).is_some())
 }
@@ -57,6 +66,11 @@ impl Arena {
         {
             return (Outcome::Collectable, Some(feet));
         }
+        // The nav runs right up to walls and into them, and from there one would see through.
+        let has_room = |feet: Vec3| {
+            let head = Aabb::centred(feet + Vec3::Z * EYE_HEIGHT, Vec3::new(ELBOW_ROOM, ELBOW_ROOM, 1.0));
+            self.collision().overlap(head, Filter::SOLID).is_none()
+        };
         // Touch reaches a little further up than the radius does.
         let searches =
             [(DefenderClass::Other, 96.0, Outcome::Collectable), (DefenderClass::Scout, 288.0, Outcome::ScoutOnly)];
@@ -70,9 +84,13 @@ impl Arena {
                 let lattice = (0..steps.y as u32)
                     .flat_map(move |y| (0..steps.x as u32).map(move |x| Vec2::new(x as f32, y as f32)));
                 let lattice = lattice.map(move |step| min + (max - min) * (step + 0.5) / steps);
-                [point.truncate()].into_iter().chain(lattice).map(|flat| area.surface_point(flat))
+                let inset = (area.size() / 2.0).min(Vec2::splat(ELBOW_ROOM + 1.0));
+                [point.truncate().max(area.min + inset).min(area.max - inset)]
+                    .into_iter()
+                    .chain(lattice)
+                    .map(|flat| area.surface_point(flat))
             });
-            Some((outcome, Some(places.find(|&feet| collects(class, feet))?)))
+            Some((outcome, Some(places.find(|&feet| collects(class, feet) && has_room(feet))?)))
         });
         found.unwrap_or((Outcome::Unreachable, None))
     }

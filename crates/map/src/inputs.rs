@@ -123,6 +123,14 @@ impl Input {
         Err(self.too_deep())
     }
 
+    fn is_numbered_part(&self) -> bool {
+        let name = match &self.place {
+            Place::Disk(path) => path.to_string_lossy(),
+            Place::Member(_, path) => path.into(),
+        };
+        directory_of_part(&name).is_some()
+    }
+
     fn too_deep(&self) -> OpenError {
         self.error(format!("archives are nested more than {MAX_ARCHIVE_DEPTH} deep; unpack it first"))
     }
@@ -203,7 +211,7 @@ impl Inputs {
 
     /// A damaged archive that the user did not name does not stop the rest from opening.
     fn add_found(&mut self, input: Option<Input>, depth: usize) {
-        let wanted = |input: &Input| input.role != Role::Export && directory_of_part(&input.label).is_none();
+        let wanted = |input: &Input| input.role != Role::Export && !input.is_numbered_part();
         if let Some(Err(error)) = input.filter(wanted).map(|input| self.add(input, depth)) {
             self.warnings.push(error.to_string());
         }
@@ -231,7 +239,7 @@ impl Inputs {
 
     fn open_archive(&mut self, input: &Input) -> Result<Store, OpenError> {
         if let Some(path) = input.path() {
-            let numbered_part = directory_of_part(&input.label).is_some();
+            let numbered_part = input.is_numbered_part();
             if FileKind::of(&read_range(path, 0, 4)?) == FileKind::Vpk {
                 return Store::vpk_file(path);
             } else if numbered_part {

@@ -144,6 +144,7 @@ pub fn local_box(entity: &Entity) -> Option<Aabb> {
 /// Whom a blocker lets through, by its `BlockType`. Type 2 stops only infected played by people.
 pub fn blocker_traits(entity: &Entity) -> Traits {
     Traits::MODEL_ENTITY
+        | Traits::BLOCKER
         | match entity.integer("BlockType") {
             1 => Traits::PASSES_INFECTED,
             2 => Traits::PASSES_INFECTED | Traits::PASSES_SURVIVORS,

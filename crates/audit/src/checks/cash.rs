@@ -50,7 +50,7 @@ fn hot_spot(map: &Map, Spot { packs, example }: &Spot) -> Option<Finding> {
         _ if example.outcome.is_lost() => (Kind::CashLost, [0.0005, 0.002], "is lost"),
         // Paying for what lands in the room or the pit itself is what the rule is for.
         Some(Judgement::NoNav(_) | Judgement::InTrigger { outside_shape: true, .. }) => {
-            (Kind::CashPaid, [0.004, 0.01], "is paid out by itself")
+            (Kind::CashPaid, [0.002, 0.01], "is paid out by itself")
         }
         _ => return None,
     };

@@ -5,7 +5,7 @@ use crate::{Audit, Finding, Kind, Severity};
 use glam::{Vec2, Vec3};
 use mapscope_map::Map;
 use mapscope_nav::{Area, search::clusters};
-use mapscope_world::{Aabb, Body, Filter, Sweep};
+use mapscope_world::{Aabb, Body, Filter};
 
 /// A model this near an area may well be what the area lies on.
 const MODEL_REACH: f32 = 512.0;
@@ -71,13 +71,10 @@ fn misfit(map: &Map, area: &Area) -> Option<Misfit> {
             inside.is_some_and(|obstacle| matches!(collision.matter(obstacle).body, Body::Brush(_)))
         })
     };
-    let floats = |point: &Vec3| {
-        let fall =
-            Sweep { start: *point + Vec3::Z * 48.0, end: *point - Vec3::Z * 64.0, half: Vec3::new(16.0, 16.0, 1.0) };
-        // Water counts: one swims or wades along the nav on its surface.
-        let floor = Filter::mask(Filter::WALKER.contents.bits() | 0x30);
-        let trace = collision.trace(&fall, floor);
-        trace.hit.is_none() && !trace.start_solid && collision.is_clear(fall.start + Vec3::Z * 64.0, fall.end, floor)
-    };
-    if points.iter().all(buried) { Some(Misfit::InSolid) } else { points.iter().all(floats).then_some(Misfit::InAir) }
+    // Water counts: one swims or wades along the nav on its surface.
+    let floor = Filter::mask(Filter::WALKER.contents.bits() | 0x30);
+    // Drawn in from the walls at its sides, and reaching up to terrain that it may be sunk in.
+    let inset = (area.size() / 2.0 - 1.0).clamp(Vec2::ZERO, Vec2::splat(4.0));
+    let floats = collision.overlap(area.bounds().grown_by((-inset).extend(64.0)), floor).is_none();
+    if points.iter().all(buried) { Some(Misfit::InSolid) } else { floats.then_some(Misfit::InAir) }
 }

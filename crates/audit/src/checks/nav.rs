@@ -97,11 +97,16 @@ fn ends(map: &Map, audit: &mut Audit) -> bool {
 fn islands(map: &Map, audit: &mut Audit) {
     let mut parts = clusters(&map.nav, |_| true);
     parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
-    let spawns = map.world.entities.iter().filter(|entity| is_player_spawn(entity));
+    let spawns = map
+        .world
+        .entities
+        .iter() // Survivors are also posed for intros and outros, on sets that are meant to stand apart.
+        .filter(|entity| is_player_spawn(entity) && !entity.is("info_survivor_position"));
     let spawns: Vec<_> = spawns.filter_map(|entity| map.nav.area_at(entity.origin() + Vec3::Z * 16.0)).collect();
     let goals: Vec<_> = map.ends.marked_goals().flat_map(|(areas, _)| areas).copied().collect();
     // The far side of a break in the flow has a finding already.
-    let in_play = |area: &AreaIndex| map.flow.raw[*area].is_some() || goals.contains(area);
+    let teleports: Vec<_> = map.teleports().into_iter().flat_map(|(from, to)| [from, to]).collect();
+    let in_play = |area: &AreaIndex| map.flow.raw[*area].is_some() || goals.contains(area) || teleports.contains(area);
     let islands = parts.into_iter().skip(1).filter(|part| !part.iter().any(in_play)).collect();
     for island in join_near(map, islands, 400.0).into_iter().filter(|island| floor_space(map, island) >= NOTABLE_SPACE)
     {

@@ -11,6 +11,7 @@ pub const MAX_SAMPLES: usize = 2_000_000;
 pub(super) const STEP_HEIGHT: f32 = 18.0;
 const JUMP_HEIGHT: f32 = 57.0;
 const MAX_DROP: f32 = 600.0;
+const FLOORS: Filter = Filter::WALKER.skipping(Traits::BLOCKER);
 /// A crouching player, slimmed so that every doorway holds a whole cell.
 const HALF: Vec3 = Vec3::new(10.0, 10.0, 26.0);
 pub(super) const DIRECTIONS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -109,7 +110,7 @@ impl<'a> Floor<'a> {
 
     fn sweep(&self, from: Vec3, to: Vec3) -> mapscope_world::Trace {
         let lift = Vec3::Z * HALF.z;
-        self.world.collision.trace(&Sweep { start: from + lift, end: to + lift, half: HALF }, Filter::WALKER)
+        self.world.collision.trace(&Sweep { start: from + lift, end: to + lift, half: HALF }, FLOORS)
     }
 
     /// Rises by up to `lift` and moves to the next cell; gives the height at which that worked.
@@ -138,7 +139,7 @@ impl<'a> Floor<'a> {
     fn add(&mut self, cell: IVec2, rest: f32) -> u32 {
         self.find(cell, rest).unwrap_or_else(|| {
             let ray = Sweep::ray(centre_of(cell).extend(rest + 1.0), centre_of(cell).extend(rest - STEP_HEIGHT));
-            let ground = self.world.collision.trace(&ray, Filter::WALKER);
+            let ground = self.world.collision.trace(&ray, FLOORS);
             let height = if ground.hit.is_some() { ray.at(ground.fraction).z } else { rest };
             self.by_cell.entry(cell).or_default().push(self.samples.len() as u32);
             // Rounding takes off the gap that traces keep.

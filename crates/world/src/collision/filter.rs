@@ -4,7 +4,7 @@ use crate::Contents;
 bitflags::bitflags! {
     /// What decides, besides its contents, whether an obstacle takes part in a trace.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-    pub struct Traits: u8 {
+    pub struct Traits: u16 {
         const NO_HULL = 1;
         const NO_RAY = 1 << 1;
         const TWO_SIDED = 1 << 2;
@@ -15,6 +15,8 @@ bitflags::bitflags! {
         /// Opens for a player who walks up to it.
         const DOOR = 1 << 6;
         const SKY = 1 << 7;
+        /// An unseen box that a server or script has put up. The nav is built without it.
+        const BLOCKER = 1 << 8;
     }
 }
 

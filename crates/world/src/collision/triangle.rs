@@ -54,7 +54,8 @@ impl Triangle {
             }
             true
         };
-        let crossed = self.all_rim_planes(&mut may_hit) && may_hit(face);
+        let back = Plane { normal: -face.normal, distance: -face.distance };
+        let crossed = self.all_rim_planes(&mut may_hit) && may_hit(face) && (!two_sided || may_hit(back));
         match entered {
             Some(normal) if crossed && entry < exit + 0.001 => {
                 Contact::Hit { fraction: entry.max(0.0), normal, surface: self.surface }
