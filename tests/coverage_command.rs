@@ -68,8 +68,11 @@ fn poses_from_another_map_give_a_trail_or_are_refused_unless_forced() {
     let log = "{\"version\":1,\"map\":\"other\"}\n{\"t\":0,\"eye\":[99,119,64],\"pitch\":0,\"yaw\":0}\n";
     fs::write(folder.path().join("other.jsonl"), log).unwrap();
     assert_eq!(figures(&run(&folder, "--poses other.jsonl")), json!([1, 1, null, 0, 0, 0, 0]));
-    assert!(refusal(&folder, "room.tri --poses other.jsonl").contains("--force"));
-    assert_eq!(figures(&run(&folder, "room.tri --poses other.jsonl --force")), json!([1, 1, 256, 80, 0, 24, 8]));
+    assert!(refusal(&folder, "room.tri --poses other.jsonl --log new.jsonl").contains("--force"));
+    assert_eq!(
+        figures(&run(&folder, "room.tri --poses other.jsonl --log new.jsonl --force")),
+        json!([1, 1, 256, 80, 0, 24, 8])
+    );
 }
 
 #[test]
@@ -96,6 +99,7 @@ fn bad_usage_is_refused_with_the_cause() {
         ("--explore --spec tour.txt", "tour.txt"),
         ("--explore --log tour.txt", "already"),
         ("--explore --otlp localhost", "http://"),
+        ("--explore --handoff tour.txt", "cannot make the folder"),
         ("--poses tour.txt --follow --player all", "own camera"),
         ("room.tri --explore --handoff out --video absent.mp4", "absent.mp4"),
         ("room.tri --explore --handoff out --then ./absent-program", "the hand-off is in out"),

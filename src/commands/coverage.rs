@@ -159,6 +159,11 @@ pub fn run(mut arguments: Arguments) -> Result<Report> {
             path.metadata().map(|_| ()).map_err(|error| mapscope_map::OpenError::io(path, &error))
         })?;
     }
+    // Better to find this out now than after an hour of play.
+    if let Some(folder) = &arguments.results.handoff {
+        let unwritable = || format!("cannot make the folder {}; choose one that you can write to", folder.display());
+        std::fs::create_dir_all(folder).with_context(unwritable)?;
+    }
     let endpoint = arguments.results.otlp.clone().or_else(Telemetry::endpoint_from_environment);
     let telemetry = endpoint.map(|endpoint| Telemetry::new(&endpoint)).transpose()?.map(Arc::new);
     let outputs = Outputs {

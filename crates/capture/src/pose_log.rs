@@ -76,10 +76,12 @@ pub struct PoseLog {
 }
 
 impl PoseLog {
-    /// It never replaces a file.
+    /// It never replaces a file that holds anything.
     pub fn create(path: &Path) -> Result<Self> {
-        let file = BufWriter::new(File::create_new(path).map_err(CaptureError::writing(path))?);
-        Ok(Self { path: path.into(), file, written: 0 })
+        let is_blank = path.metadata().is_ok_and(|found| found.is_file() && found.len() == 0);
+        let file =
+            File::options().append(true).create_new(!is_blank).open(path).map_err(CaptureError::writing(path))?;
+        Ok(Self { path: path.into(), file: BufWriter::new(file), written: 0 })
     }
 
     pub(crate) fn begin(&mut self, stream: &Stream) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Times coverage on a map, or with no argument on the demo map: `cargo run --release --example measure -- MAP`.
+//! Times coverage on the map that is named, or else on the demo map.
 
 use mapscope_coverage::{Atlas, DepthImage, Ground, NoCache, Session, Settings, Strategy, Walker};
 use mapscope_map::{MapSource, Progress};

@@ -12,7 +12,7 @@ use mapscope_map::Map;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 const FRAME_BUDGET: Duration = Duration::from_millis(12);
-const GUIDANCE_EFFORT: Effort = Effort(12);
+const GUIDANCE_EFFORT: Effort = Effort(8);
 
 /// Where progress goes. By default, nowhere.
 #[derive(Resource, Default)]
