@@ -72,7 +72,7 @@ fn opens_maps(user: &Driver, folder: &Path) {
     let (from, to) = (user.on_screen([1525.0, 1075.0, 0.0]), user.on_screen([2025.0, 1075.0, 0.0]));
     user.drag(from, to, || ());
     assert!((31..40).all(|x| user.get::<CurrentMap>().edits.is_wall(Cell(x, 21))), "a drag paints walls");
-    user.xdotool("key ctrl+z");
+    ["keydown ctrl", "key z", "keyup ctrl"].into_iter().for_each(|words| user.xdotool(words));
     assert!(user.get::<CurrentMap>().edits.flipped_cells.is_empty(), "one undo takes the whole stroke");
 
     user.press("File");

@@ -126,21 +126,23 @@ proptest! {
     fn rays_and_sweeps_agree_with_parry(things in things(), sweeps in sweeps()) {
         let collision = builder(&things).build();
         for sweep in &sweeps {
-            let touches = |margin: f32| {
+            let touches_at = |place: Vec3, margin: f32| {
                 let mover = Cuboid::new((sweep.half + margin).max(Vec3::splat(1e-3)));
-                let start = Pose::from_translation(sweep.start);
+                let start = Pose::from_translation(place);
                 things.iter().map(|(thing, _)| parry_shape(thing)).any(|(pose, shape)| intersection_test(&start, &mover, &pose, &*shape).unwrap())
             };
+            let touches = |margin: f32| touches_at(sweep.start, margin);
             if sweep.half != Vec3::ZERO && touches(-0.1) == touches(0.1) {
                 prop_assert_eq!(collision.overlap(Aabb::centred(sweep.start, sweep.half), Filter::EVERYTHING).is_some(), touches(0.0));
             }
             if !touches(0.3) {
                 let (ours, slack) = (collision.trace(sweep, Filter::EVERYTHING).fraction, 0.05 / sweep.start.distance(sweep.end));
                 let shrink = if sweep.half == Vec3::ZERO { 0.0 } else { -0.25 };
-                // Parry now and then misses outright with one box where it hits with a smaller, so it is asked twice.
-let early = parry_fraction(&things, sweep, 0.25).min(parry_fraction(&things, sweep, 0.2));
-let late = parry_fraction(&things, sweep, shrink);
-                prop_assert!(early - slack <= ours && ours <= late + slack, "{early} <= {ours} <= {late} for {sweep:?}");
+                let (early, late) = (parry_fraction(&things, sweep, 0.25), parry_fraction(&things, sweep, shrink));
+                prop_assert!(ours <= late + slack, "{ours} is past {late} for {sweep:?}");
+                // Parry's cast can miss with a box that holds one it hits with, so its overlap test is a second witness.
+                let has_cause = early - slack <= ours || touches_at(sweep.start.lerp(sweep.end, ours), 0.25);
+                prop_assert!(has_cause, "{ours} is short of {early} for {sweep:?}");
             }
         }
     }

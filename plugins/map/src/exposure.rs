@@ -37,7 +37,8 @@ pub(crate) fn lightmap_image(atlas: &LightAtlas, level: &Level) -> Image {
     let encode = |&texel: &Vec3| {
         // A compiled map's shadows are opened up a little, since one looks into them from far above.
         let light = texel * gain;
-        let light = if compiled { light * brightness(light).max(1e-3).powf(-0.25) } else { light } / LIGHTMAP_RANGE;
+        let light =
+            if compiled { (light + 0.05) * brightness(light + 0.05).powf(-0.35) } else { light } / LIGHTMAP_RANGE;
         (light / light.max_element().max(1.0))
             .extend(1.0)
             .to_array()

@@ -114,14 +114,27 @@ pub fn frame_map(world: &mut World) {
 
 /// Looks at a point from nearby, cutting away whatever roofs it over.
 pub fn look_at(world: &mut World, point: Vec3) {
-    let above = [point + Vec3::Z * 24.0, point + Vec3::Z * 1500.0];
-    let filter = mapscope_world::Filter::SIGHT.skipping(mapscope_world::collision::Traits::SKY);
-    let roof = world.resource::<CurrentMap>().world.collision.ray(above[0], above[1], filter);
+    let roof = roof_over(world.resource::<CurrentMap>(), point);
     let mut view = world.resource_mut::<Viewpoint>();
     view.mode = if view.mode == CameraMode::Fly { CameraMode::Orbit } else { view.mode };
     (view.focus, view.distance, view.angles.pitch) = (point, 1300.0, 58.0);
-    view.cutaway =
-        roof.hit.map(|_| (above[0].lerp(above[1], roof.fraction).z - 8.0).clamp(point.z + 40.0, point.z + 110.0));
+    view.cutaway = roof.map(|roof| (roof - 8.0).clamp(point.z + 40.0, point.z + 110.0));
+}
+
+fn roof_over(map: &mapscope_map::Map, point: Vec3) -> Option<f32> {
+    let [low, high] = [24.0, 1500.0].map(|height| point + Vec3::Z * height);
+    let filter = mapscope_world::Filter::SIGHT.skipping(mapscope_world::collision::Traits::SKY);
+    let roof = map.world.collision.ray(low, high, filter);
+    roof.hit.map(|_| low.lerp(high, roof.fraction).z)
+}
+
+/// A height that lays an indoor map open. `None` if enough is under the sky, or if no one height shows most of it.
+fn opening_cutaway(map: &mapscope_map::Map) -> Option<f32> {
+    let floors = map.nav.areas().step_by(map.nav.len() / 300 + 1).map(|(_, area)| area.centre);
+    let rooms: Vec<_> = floors.map(|floor| floor.z..roof_over(map, floor).unwrap_or(f32::INFINITY)).collect();
+    let share_shown = |cut: f32| rooms.iter().filter(|room| room.contains(&cut)).count() * 100 / rooms.len().max(1);
+    let best = rooms.iter().map(|room| room.start + 110.0).max_by_key(|&cut| share_shown(cut))?;
+    (share_shown(f32::MAX) < 25 && share_shown(best) > 70).then_some(best)
 }
 
 /// Changes mode without moving the eye.
@@ -184,14 +197,15 @@ pub(crate) fn steer(world: &mut World, input: &egui::InputState) {
 
 pub(crate) fn plugin(app: &mut App) {
     let [red, green, blue] = theme::BACKDROP;
-    let frame_new_map = |opened: Res<MapOpened>, mut view: ResMut<Viewpoint>, mut commands: Commands| {
-        if opened.keeps_view {
-            commands.remove_resource::<WantsFraming>();
-        } else {
-            view.cutaway = None;
-            commands.insert_resource(WantsFraming);
-        }
-    };
+    let frame_new_map =
+        |opened: Res<MapOpened>, map: Res<CurrentMap>, mut view: ResMut<Viewpoint>, mut commands: Commands| {
+            if opened.keeps_view {
+                commands.remove_resource::<WantsFraming>();
+            } else {
+                view.cutaway = opening_cutaway(&map);
+                commands.insert_resource(WantsFraming);
+            }
+        };
     app.insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
         .add_systems(Update, frame_new_map.run_if(resource_changed::<MapOpened>).in_set(FrameSystems::Derive))
         .world_mut()
