@@ -70,6 +70,8 @@ impl Carving {
     }
 
     fn sight(&mut self, cell: Cell, point: Vec3, eye: Vec3) -> Sighting {
+        // Which pixel found the cell is chance, so only its depth along the facing is kept.
+        let point = Vec3::select(cell.facing.normal().cmpeq(IVec3::ZERO), cell.voxel.centre(self.voxel), point);
         let (sample, seen) = self.cells.entry(cell).or_insert((point, Seen::default()));
         let (from, angles_before) = (Directions::towards(eye - *sample), seen.angles);
         *seen = seen.after(from);

@@ -6,7 +6,7 @@ use bevy::{platform::time::Instant, prelude::*};
 use mapscope_capture::{Event, Outputs, Profile, Reading, Recorder, Stream, TapKind, Telemetry};
 use mapscope_core::{CurrentMap, Notices};
 use mapscope_coverage::{
-    AtlasError, Effort, Ground, Keyframe, Pose, Session, Settings, Strategy, Walker, spec::CaptureSpec,
+    AtlasError, Effort, Ground, Keyframe, Mode, Pose, Session, Settings, Strategy, Walker, spec::CaptureSpec,
 };
 use mapscope_map::Map;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
@@ -85,9 +85,10 @@ impl Capture {
         self.notice.as_deref()
     }
 
-    /// The map that the poses are from, if that is not the open one.
-    pub fn other_map(&self, map: &Map) -> Option<&str> {
-        (!self.is_on(map)).then_some(&self.stream.map)
+    /// The map that the poses are from, if they make only a trail for lack of it.
+    pub fn missing_map(&self, open: &Map) -> Option<&str> {
+        let has_depth = self.session().is_some_and(|session| session.figures().mode == Mode::Depth);
+        (!self.is_on(open) && !has_depth).then_some(&self.stream.map)
     }
 
     pub fn last_pose(&self) -> Option<Pose> {

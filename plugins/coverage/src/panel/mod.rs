@@ -42,7 +42,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let capture = world.resource::<Capture>();
     let elsewhere = |name| format!("These positions are from {name}. Open that map to see more than a trail.");
     let notices =
-        [capture.notice().map(String::from), capture.other_map(world.resource::<CurrentMap>()).map(elsewhere)];
+        [capture.notice().map(String::from), capture.missing_map(world.resource::<CurrentMap>()).map(elsewhere)];
     notices.into_iter().flatten().for_each(|notice| widgets::warning(ui, notice));
     widgets::fold(ui, "From a game", false, |ui| game::show(ui, world));
     widgets::fold(ui, "Guidance", false, |ui| guidance(ui, world));
@@ -97,6 +97,8 @@ fn preparation(ui: &mut Ui, world: &mut World) {
         Some(Err(AtlasError::Cancelled(_))) if ui.button("Prepare the map").clicked() => {
             world.resource_mut::<Atlases>().try_again()
         }
+        // Poses that were opened alone have a nameless stand-in for a map.
+        Some(Err(AtlasError::Empty(name))) if name.is_empty() => {}
         Some(Err(error @ (AtlasError::Empty(_) | AtlasError::TooLarge(_)))) => widgets::warning(ui, error.to_string()),
         _ => {}
     }
