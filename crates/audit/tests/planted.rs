@@ -172,11 +172,9 @@ fn an_island_a_trap_and_a_pocket() {
 
 #[test]
 fn areas_in_solid_and_in_the_air() {
-    expect(
-        &with_map(|map| map.shapes.push(block([3025.0, 200.0, 0.0], [3300.0, 600.0, 300.0]))),
-        Kind::AreaInSolid,
-        Some(BAY),
-    );
+    let walled = with_map(|map| map.shapes.push(block([3025.0, 200.0, 0.0], [3300.0, 600.0, 300.0])));
+    expect(&walled, Kind::AreaInSolid, Some(BAY));
+    assert!(walled.findings.iter().all(|own| own.kind != Kind::CashLost), "no robot dies inside a wall");
     let dig = |map: &mut Blockout| {
         let Shape::Carved(.., holes) = &mut map.shapes[0] else { unreachable!() };
         holes.push((Vec3::new(3025.0, 200.0, -50.0), Vec3::new(3300.0, 600.0, 0.0)));
@@ -228,7 +226,7 @@ fn a_trigger_whose_box_covers_the_street() {
     let audit = with_map(|map| map.entities.push(trigger("trigger_hurt", &pits)));
     let between = Some(Aabb::new([3050.0, -600.0, 0.0], [3850.0, 600.0, 0.0]));
     assert!(expect(&audit, Kind::TriggerBox, between).entities[0].starts_with("trigger_hurt"));
-    assert!(expect(&audit, Kind::CashPaid, between).message.contains("outside its brushes"));
+    assert_eq!(audit.findings.iter().filter(|own| matches!(own.kind, Kind::TriggerBox | Kind::CashPaid)).count(), 1);
 }
 
 #[test]

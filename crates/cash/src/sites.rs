@@ -4,7 +4,7 @@ use crate::reach::{DEFENDERS, ROBOTS, in_respawn_room, walkable};
 use glam::{Vec2, Vec3};
 use mapscope_map::{Map, Rng};
 use mapscope_nav::AreaIndex;
-use mapscope_world::{Entity, Filter, Sweep};
+use mapscope_world::{Aabb, Entity, Filter, Sweep};
 use rand::RngExt;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,6 +22,8 @@ pub struct Sites {
     sites: Vec<(f64, Site)>,
     /// Ends the phrase "kills ...".
     pub description: &'static str,
+    /// Whether to draw again where a stale nav runs through a wall, in which no robot can die.
+    in_the_open: bool,
 }
 
 impl Sites {
@@ -31,7 +33,7 @@ impl Sites {
             Some((*total, site))
         };
         let sites: Vec<_> = weighted.into_iter().filter(|&(weight, _)| weight > 0.0).scan(0.0, running).collect();
-        (!sites.is_empty()).then_some(Self { sites, description })
+        (!sites.is_empty()).then_some(Self { sites, description, in_the_open: false })
     }
 
     fn areas(map: &Map, keep: impl Fn(AreaIndex) -> bool, description: &'static str) -> Option<Self> {
@@ -40,7 +42,7 @@ impl Sites {
     }
 
     pub fn at(feet: Vec3) -> Self {
-        Self { sites: vec![(1.0, Site::Point(feet))], description: "at one point" }
+        Self { sites: vec![(1.0, Site::Point(feet))], description: "at one point", in_the_open: false }
     }
 
     pub fn everywhere(map: &Map) -> Option<Self> {
@@ -53,6 +55,7 @@ impl Sites {
         let outside = |area| !in_respawn_room(map, map.nav[area].middle(), None);
         Self::areas(map, |area| reached[area] && outside(area), "over the nav that robots walk, outside spawn rooms")
             .or_else(|| Self::areas(map, outside, "over the nav outside spawn rooms"))
+            .map(|sites| Self { in_the_open: true, ..sites })
     }
 
     /// Along the `path_track` chain from `start`. Without one: the chains named for tanks, or else all that run over nav.
@@ -78,6 +81,16 @@ impl Sites {
 
     /// The victim's feet, and the area that they are in.
     pub fn draw(&self, map: &Map, rng: &mut Rng) -> (Vec3, Option<AreaIndex>) {
+        const MOST_DRAWS: usize = 16;
+        let is_buried = |feet: Vec3| {
+            let chest = Aabb::centred(feet + Vec3::Z * 41.0, Vec3::splat(10.0));
+            self.in_the_open && map.world.collision.overlap(chest, Filter::SOLID).is_some()
+        };
+        let open = (1..MOST_DRAWS).map(|_| self.draw_once(map, rng)).find(|&(feet, _)| !is_buried(feet));
+        open.unwrap_or_else(|| self.draw_once(map, rng))
+    }
+
+    fn draw_once(&self, map: &Map, rng: &mut Rng) -> (Vec3, Option<AreaIndex>) {
         let pick = rng.random::<f64>() * self.sites[self.sites.len() - 1].0;
         match self.sites[self.sites.partition_point(|&(total, _)| total <= pick).min(self.sites.len() - 1)].1 {
             Site::Point(feet) => (feet, map.nav.area_beneath(feet)),

@@ -64,7 +64,8 @@ pub fn parse_meshes(mdl: &[u8], vvd: &[u8], vtx: &[u8]) -> Result<Vec<StudioMesh
             // Most version 49 models have two more fields in each strip group.
             let mut read = |group_size| triangles(drawn, group_size, vertices.len(), &mut budget);
             let triangles = if header.fields.u32(4) >= 49 { read(33).or_else(|_| read(25)) } else { read(25) }?;
-            let materials = folders.iter().map(|folder| format!("{folder}/{texture}")).chain([texture.clone()]).collect();
+            let materials =
+                folders.iter().map(|folder| format!("{folder}/{texture}")).chain([texture.clone()]).collect();
             meshes.push(StudioMesh { materials, vertices: vertices.to_vec(), triangles });
         }
     }
@@ -73,7 +74,8 @@ pub fn parse_meshes(mdl: &[u8], vvd: &[u8], vtx: &[u8]) -> Result<Vec<StudioMesh
 
 fn vertices(vvd: &[u8]) -> Result<Vec<(Vec3, Vec3, Vec2)>> {
     let header = Node::root(vvd, 64)?;
-    let vertex = |Node { fields, .. }| Ok((fields.point(16)?, fields.vec(28), Vec2::new(fields.f32(40), fields.f32(44))));
+    let vertex =
+        |Node { fields, .. }| Ok((fields.point(16)?, fields.vec(28), Vec2::new(fields.f32(40), fields.f32(44))));
     let stored: Vec<_> = header.list(16, 56, 48)?.map(vertex).collect::<Result<_>>()?;
     // With several levels of detail the vertices are stored out of order, and runs put them back.
     let (mut ordered, mut budget) = (Vec::new(), Budget::for_items(stored.len()));
@@ -95,5 +97,7 @@ fn triangles(mesh: Node, group_size: usize, vertex_count: usize, budget: &mut Bu
         }
     }
     let in_range = corners.iter().all(|&corner| (corner as usize) < vertex_count);
-    in_range.then(|| corners.as_chunks().0.to_vec()).ok_or_else(|| crate::error::damaged("a triangle names a vertex that does not exist"))
+    in_range
+        .then(|| corners.as_chunks().0.to_vec())
+        .ok_or_else(|| crate::error::damaged("a triangle names a vertex that does not exist"))
 }

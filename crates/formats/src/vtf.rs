@@ -48,12 +48,16 @@ impl Encoding {
 
     fn decode(self, stored: &[u8], size: UVec2) -> Vec<u8> {
         match self {
-            Self::Plain(bytes, [red, green, blue], alpha) => {
-                stored.chunks_exact(bytes).flat_map(|own| [own[red], own[green], own[blue], alpha.map_or(255, |at| own[at])]).collect()
-            }
+            Self::Plain(bytes, [red, green, blue], alpha) => stored
+                .chunks_exact(bytes)
+                .flat_map(|own| [own[red], own[green], own[blue], alpha.map_or(255, |at| own[at])])
+                .collect(),
             Self::Blocks(format) => {
-                let blocks: Vec<_> = stored.chunks_exact(format.block_size()).map(|block| format.decompress_block(block)).collect();
-                let pixel = |x: u32, y: u32| blocks[(y / 4 * size.x.div_ceil(4) + x / 4) as usize][(y % 4 * 4 + x % 4) as usize];
+                let blocks: Vec<_> =
+                    stored.chunks_exact(format.block_size()).map(|block| format.decompress_block(block)).collect();
+                let pixel = |x: u32, y: u32| {
+                    blocks[(y / 4 * size.x.div_ceil(4) + x / 4) as usize][(y % 4 * 4 + x % 4) as usize]
+                };
                 (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))).flat_map(|(x, y)| pixel(x, y)).collect()
             }
         }

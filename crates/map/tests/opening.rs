@@ -285,3 +285,10 @@ fn a_wall_in_the_sandbox_makes_the_path_longer_than_the_line() {
     assert_eq!(distance(&[paint(true), paint(false)]), 200.0);
     assert!((distance(&[paint(true)]) - (100.0 + 100.0 * 2.0_f32.sqrt())).abs() < 0.01);
 }
+
+#[test]
+fn a_mesh_with_no_height_at_all_gets_a_nav() {
+    let floor = [0.0, 0.0, 0.0, 600.0, 0.0, 0.0, 0.0, 600.0, 0.0].map(f32::to_le_bytes).concat();
+    let map = open(&[("yard.tri", &floor)], &["yard.tri"]).unwrap();
+    assert!(map.nav.area_beneath(Vec3::new(150.0, 150.0, 10.0)).is_some());
+}

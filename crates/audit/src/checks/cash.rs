@@ -10,6 +10,7 @@ use mapscope_cash::{
 };
 use mapscope_map::{Cancelled, Map, Progress, Seed};
 use mapscope_world::{TriggerKind, convex};
+use std::collections::BTreeSet;
 
 const KILLS: u64 = 60_000;
 /// The most hot spots of one kind that are reported.
@@ -30,8 +31,13 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
             || unknown.iter().all(|model| model.distance(spot.example.place()) > 256.0)
     };
     let spots = analysis.hot_spots();
-    let findings: Vec<_> = spots.iter().filter(is_sure).filter_map(|spot| hot_spot(map, spot)).collect();
-    for kind in [Kind::CashLost, Kind::CashPaid] {
+    let mut findings: Vec<_> = spots.iter().filter(is_sure).filter_map(|spot| hot_spot(map, spot)).collect();
+    // One trigger is one fault, however many places it pays at.
+    trigger_boxes(&arena, audit);
+    let mut blamed: BTreeSet<_> =
+        audit.findings.iter().filter(|own| own.kind == Kind::TriggerBox).map(|own| own.entities.clone()).collect();
+    findings.retain(|own| own.kind != Kind::TriggerBox || blamed.insert(own.entities.clone()));
+    for kind in [Kind::CashLost, Kind::CashPaid, Kind::TriggerBox] {
         audit.findings.extend(findings.iter().filter(|finding| finding.kind == kind).take(MOST).cloned());
     }
     if !unknown.is_empty() {
@@ -39,7 +45,6 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
             .skipped
             .push(format!("Cash that ends up within 256 units of the {} models that were not found.", unknown.len()));
     }
-    trigger_boxes(&arena, audit);
     audit.cash = Some(analysis);
     Ok(())
 }
@@ -48,9 +53,10 @@ fn hot_spot(map: &Map, Spot { packs, example }: &Spot) -> Option<Finding> {
     let share = *packs as f32 / KILLS as f32;
     let (kind, [noted, warned], fate) = match example.judgement {
         _ if example.outcome.is_lost() => (Kind::CashLost, [0.0005, 0.002], "is lost"),
+        Some(Judgement::NoNav(_)) => (Kind::CashPaid, [0.002, 0.01], "is paid out by itself"),
         // Paying for what lands in the room or the pit itself is what the rule is for.
-        Some(Judgement::NoNav(_) | Judgement::InTrigger { outside_shape: true, .. }) => {
-            (Kind::CashPaid, [0.002, 0.01], "is paid out by itself")
+        Some(Judgement::InTrigger { outside_shape: true, .. }) => {
+            (Kind::TriggerBox, [0.002, 0.01], "is paid out by itself")
         }
         _ => return None,
     };

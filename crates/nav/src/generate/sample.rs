@@ -87,7 +87,7 @@ impl<'a> Floor<'a> {
         for y in (first.y + 2..last.y).step_by(stride) {
             for cell in (first.x + 2..last.x).step_by(stride).map(|x| IVec2::new(x, y)) {
                 let heights =
-                    (1..).map(|level| bounds.min.z + level as f32 * rise).take_while(|&z| z < bounds.max.z + rise);
+                    (1..).map(|level| bounds.min.z + level as f32 * rise).take_while(|&z| z <= bounds.max.z + rise);
                 // The top of the bounds is the outside of a closed map, unless the map is nothing but ground.
                 let rests: Vec<_> = heights.filter_map(|z| self.settle(cell, z, rise + 1.0)).collect();
                 let inside = rests.iter().enumerate().filter(|&(storey, &rest)| storey == 0 || rest < bounds.max.z);
