@@ -50,9 +50,15 @@ fn stretches(map: &Map, stops: &[Stop], audit: &mut Audit) {
         (Kind::SpawnsBehind, |stop| stop.share(stop.behind), [0.6, 0.75], "of SI come from behind the team"),
     ];
     let traced = map.world.level.has_geometry();
+    // No wave is due while the team is where it starts, or in a safe room.
+    let sheltered = |stop: &Stop| {
+        let shelter = SpawnAttributes::CHECKPOINT | SpawnAttributes::PLAYER_START;
+        map.nav.area_at(stop.position).is_some_and(|area| map.nav[area].spawn_attributes.intersects(shelter))
+    };
     for (kind, share, [noted, warned], words) in symptoms {
         // Near the end nothing is ahead, and the plugin allows for that.
-        let counts = |stop: &Stop| share(stop) >= noted && (kind != Kind::SpawnsBehind || stop.percent < 85);
+        let counts =
+            |stop: &Stop| share(stop) >= noted && !sheltered(stop) && (kind != Kind::SpawnsBehind || stop.percent < 85);
         for run in stops.chunk_by(|a, b| counts(a) == counts(b)).filter(|run| counts(&run[0])) {
             let worst = run.iter().fold(&run[0], |worst, stop| if share(stop) > share(worst) { stop } else { worst });
             let place = match (run[0].percent, run[run.len() - 1].percent) {
