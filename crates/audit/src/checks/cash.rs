@@ -9,7 +9,7 @@ use mapscope_cash::{
     sites::Sites,
 };
 use mapscope_map::{Cancelled, Map, Progress, Seed};
-use mapscope_world::{TriggerKind, convex};
+use mapscope_world::{Filter, TriggerKind, convex};
 use std::collections::BTreeSet;
 
 const KILLS: u64 = 60_000;
@@ -30,7 +30,15 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
         spot.example.outcome.is_paid() && spot.example.outcome != Outcome::NoNav
             || unknown.iter().all(|model| model.distance(spot.example.place()) > 256.0)
     };
-    let spots = analysis.hot_spots();
+    // No robot dies where no defender can shoot it, as in a sealed room that robots teleport from.
+    let posts = map.nav.areas().filter(|&(index, _)| arena.defended[index]);
+    let eyes: Vec<_> = posts.map(|(_, area)| area.middle() + Vec3::Z * 68.0).collect();
+    let in_line_of_fire = |spot: &Spot| {
+        !spot.example.outcome.is_lost()
+            || eyes.iter().any(|&eye| map.world.collision.is_clear(eye, spot.example.launch.start, Filter::SIGHT))
+    };
+    let mut spots = analysis.hot_spots();
+    spots.retain(in_line_of_fire);
     let mut findings: Vec<_> = spots.iter().filter(is_sure).filter_map(|spot| hot_spot(map, spot)).collect();
     // One trigger is one fault, however many places it pays at.
     trigger_boxes(&arena, audit);
