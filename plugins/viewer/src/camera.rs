@@ -124,8 +124,12 @@ pub fn look_at(world: &mut World, point: Vec3) {
 fn roof_over(map: &mapscope_map::Map, point: Vec3) -> Option<f32> {
     let [low, high] = [24.0, 1500.0].map(|height| point + Vec3::Z * height);
     let filter = mapscope_world::Filter::SIGHT.skipping(mapscope_world::collision::Traits::SKY);
-    let roof = map.world.collision.ray(low, high, filter);
-    roof.hit.map(|_| low.lerp(high, roof.fraction).z)
+    let height_hit = |from: Vec3, to: Vec3| {
+        let trace = map.world.collision.ray(from, to, filter);
+        trace.hit.map(|_| from.lerp(to, trace.fraction).z)
+    };
+    // A roof of displacements stops a ray only from above.
+    height_hit(low, high).or_else(|| height_hit(high, low))
 }
 
 /// A height that lays an indoor map open. `None` if enough is under the sky, or if no one height shows most of it.
