@@ -112,20 +112,25 @@ pub fn frame_map(world: &mut World) {
     world.insert_resource(WantsFraming);
 }
 
-/// Looks at a point from nearby, cutting away whatever roofs it over.
+/// Looks at a point from nearby, cutting away whatever hides it.
 pub fn look_at(world: &mut World, point: Vec3) {
-    let roof = roof_over(world.resource::<CurrentMap>(), point);
+    let map = world.resource::<CurrentMap>().0.clone();
     let mut view = world.resource_mut::<Viewpoint>();
     view.mode = if view.mode == CameraMode::Fly { CameraMode::Orbit } else { view.mode };
     (view.focus, view.distance, view.angles.pitch) = (point, 1300.0, 58.0);
+    let is_hidden = !map.world.collision.is_clear(view.eye(), point + Vec3::Z * 24.0, drawn());
+    let roof = roof_over(&map, point).or(is_hidden.then_some(f32::MAX));
     view.cutaway = roof.map(|roof| (roof - 8.0).clamp(point.z + 40.0, point.z + 110.0));
+}
+
+fn drawn() -> mapscope_world::Filter {
+    mapscope_world::Filter::SIGHT.skipping(mapscope_world::collision::Traits::SKY)
 }
 
 fn roof_over(map: &mapscope_map::Map, point: Vec3) -> Option<f32> {
     let [low, high] = [24.0, 1500.0].map(|height| point + Vec3::Z * height);
-    let filter = mapscope_world::Filter::SIGHT.skipping(mapscope_world::collision::Traits::SKY);
     let height_hit = |from: Vec3, to: Vec3| {
-        let trace = map.world.collision.ray(from, to, filter);
+        let trace = map.world.collision.ray(from, to, drawn());
         trace.hit.map(|_| from.lerp(to, trace.fraction).z)
     };
     // A roof of displacements stops a ray only from above.
