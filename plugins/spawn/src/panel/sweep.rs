@@ -1,7 +1,7 @@
 use super::{rejection_bars, team::place_team};
 use crate::{SpawnDirector, Spawns, draw::HEAT};
 use bevy::prelude::*;
-use egui_plot::{Legend, Line, Plot};
+use egui_plot::{Line, Plot};
 use mapscope_core::{CurrentMap, Jobs, Layers, SceneSeed, Swatch, Timeline};
 use mapscope_nav_plugin::area_mesh;
 use mapscope_spawn::{
@@ -50,14 +50,18 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     let mut clicked = None;
     for (title, _, series) in Stop::PLOTS {
         ui.label(title);
-        let legend = Legend::default().text_style(mapscope_viewer::egui::TextStyle::Small).background_alpha(0.5);
+        ui.horizontal(|ui| {
+            for (number, (name, _)) in (1..).zip(series) {
+                widgets::chip(ui, theme::numbered(number));
+                ui.small(*name);
+            }
+        });
         let plot = Plot::new(title)
             .height(120.0)
             .include_x(0.0)
             .include_x(100.0)
             .include_y(0.0)
-            .legend(legend)
-            .set_margin_fraction([0.02, 0.1].into());
+            .set_margin_fraction([0.06, 0.1].into());
         plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
             for (number, (name, value)) in (1..).zip(series) {
                 let points: Vec<_> =
