@@ -203,6 +203,7 @@ fn real_posts_drive_the_hud() {
         (RecorderState::Live, Some(Mode::FloorOnly), true, 0)
     );
     assert_eq!(hud.figures.keyframes, 1);
+    assert_ne!(app.world().resource::<Capture>().notice(), Some(mapscope_capture::gsi::NO_POSITION));
     update_until(&mut app, |world| HudState::of(world).chip.0.starts_with("Unmapped ground"));
 }
 

@@ -164,7 +164,10 @@ impl Capture {
     fn take(&mut self, input: &Input, replayed: bool, around: &mut Surroundings) -> Option<()> {
         match input {
             Input::Event(Event::Begin(stream)) => self.begin(stream, around),
-            Input::Event(Event::Reading(reading)) => self.record(reading, replayed, around)?,
+            Input::Event(Event::Reading(reading)) => {
+                self.notice.take_if(|notice| notice == mapscope_capture::gsi::NO_POSITION);
+                self.record(reading, replayed, around)?;
+            }
             Input::Event(Event::Notice(text)) => self.notice = Some(text.clone()),
             Input::Tick => {
                 for event in self.next_events().into_iter().rev() {
