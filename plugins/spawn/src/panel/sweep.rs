@@ -1,7 +1,7 @@
 use super::{rejection_bars, team::place_team};
 use crate::{SpawnDirector, Spawns, draw::HEAT};
 use bevy::prelude::*;
-use egui_plot::{Line, Plot};
+use egui_plot::{GridInput, GridMark, Line, Plot};
 use mapscope_core::{CurrentMap, Jobs, Layers, SceneSeed, Swatch, Timeline};
 use mapscope_nav_plugin::area_mesh;
 use mapscope_spawn::{
@@ -35,6 +35,17 @@ pub(super) fn draw_heat(sweep: Res<Sweep>, map: Res<CurrentMap>, mut layers: Res
     }
 }
 
+/// Two to four marks. The plot's own come at powers of ten, which can leave a small plot with only its zero.
+fn round_marks(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let least = (high - low).max(1e-6) / 4.0;
+    let power = 10_f64.powf(least.log10().floor());
+    let step_size =
+        [1.0, 2.0, 5.0].into_iter().map(|by| by * power).find(|&step| step >= least).unwrap_or(10.0 * power);
+    let counts = (low / step_size).ceil() as i32..=(high / step_size).floor() as i32;
+    counts.map(|count| GridMark { value: f64::from(count) * step_size, step_size }).collect()
+}
+
 pub(super) fn show(ui: &mut Ui, world: &mut World) {
     if !widgets::job(ui, world, JOB) && ui.button(format!("Run {WAVES_A_STOP} waves at every 5 %")).clicked() {
         let director = world.resource::<SpawnDirector>();
@@ -61,6 +72,8 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
             .include_x(0.0)
             .include_x(100.0)
             .include_y(0.0)
+            .x_grid_spacer(round_marks)
+            .y_grid_spacer(round_marks)
             .set_margin_fraction([0.06, 0.1].into());
         plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
             for (number, (name, value)) in (1..).zip(series) {
