@@ -6,7 +6,7 @@ use mapscope_world::{Aabb, Filter};
 use serde::{Deserialize, Serialize};
 
 /// Classes' eyes are 65 to 75 units up.
-pub(crate) const EYE_HEIGHT: f32 = 68.0;
+pub const EYE_HEIGHT: f32 = 68.0;
 /// One second.
 const PULL_TICKS: u32 = 67;
 

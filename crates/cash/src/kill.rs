@@ -6,6 +6,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 const LAUNCH_SPEED: f32 = 250.0;
+pub(crate) const STANDING_HALF_HEIGHT: f32 = 41.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum VictimKind {
@@ -44,7 +45,7 @@ impl Victim {
 
     /// How far above the feet the packs start: the middle of the collision box.
     pub fn start_height(&self, tank_height: f32) -> f32 {
-        let half_height = if self.crouched { 31.0 } else { 41.0 };
+        let half_height = if self.crouched { 31.0 } else { STANDING_HALF_HEIGHT };
         match self.kind {
             VictimKind::Robot => half_height * self.scale.unwrap_or(1.0),
             VictimKind::Giant => half_height * self.scale.unwrap_or(1.75),

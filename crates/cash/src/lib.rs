@@ -17,7 +17,7 @@ mod rules;
 pub mod sites;
 
 pub use arena::Arena;
-pub use defender::{Defender, DefenderClass};
+pub use defender::{Defender, DefenderClass, EYE_HEIGHT};
 pub use judgement::{Judgement, NavMiss};
 pub use kill::{Kill, Launch, Victim, VictimKind, death_values, tank_pack_values};
 pub use ledger::Ledger;

@@ -1,6 +1,10 @@
 //! Where kills happen, for an analysis of a whole map.
 
-use crate::reach::{DEFENDERS, ROBOTS, in_respawn_room, walkable};
+use crate::{
+    HALF_SIZE,
+    kill::STANDING_HALF_HEIGHT,
+    reach::{DEFENDERS, ROBOTS, in_respawn_room, walkable},
+};
 use glam::{Vec2, Vec3};
 use mapscope_map::{Map, Rng};
 use mapscope_nav::AreaIndex;
@@ -83,7 +87,7 @@ impl Sites {
     pub fn draw(&self, map: &Map, rng: &mut Rng) -> (Vec3, Option<AreaIndex>) {
         const MOST_DRAWS: usize = 16;
         let is_buried = |feet: Vec3| {
-            let chest = Aabb::centred(feet + Vec3::Z * 41.0, Vec3::splat(10.0));
+            let chest = Aabb::centred(feet + Vec3::Z * STANDING_HALF_HEIGHT, HALF_SIZE);
             self.in_the_open && map.world.collision.overlap(chest, Filter::SOLID).is_some()
         };
         let open = (1..MOST_DRAWS).map(|_| self.draw_once(map, rng)).find(|&(feet, _)| !is_buried(feet));

@@ -1,7 +1,6 @@
 use glam::{Mat3, Vec2, Vec3};
 use mapscope_world::{Aabb, ViewAngles};
 
-pub const METRES_PER_UNIT: f32 = 0.0254;
 pub const EYE_HEIGHT: f32 = 64.0;
 
 /// Where poses come from.

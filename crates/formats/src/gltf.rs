@@ -11,7 +11,7 @@ use ::gltf::{
 use base64::Engine;
 use glam::{Mat4, Vec3, Vec3Swizzles};
 
-const UNITS_PER_METRE: f32 = 1.0 / 0.0254;
+const UNITS_PER_METRE: f32 = 1.0 / crate::METRES_PER_UNIT;
 pub const MAX_TRIANGLES: usize = 20_000_000;
 
 /// `read` fetches a buffer that the scene names, from beside it.

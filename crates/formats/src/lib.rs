@@ -32,6 +32,9 @@ pub use error::{FormatError, Result};
 pub use kind::FileKind;
 pub use tokens::numbered_lines;
 
+/// A Source unit is an inch.
+pub const METRES_PER_UNIT: f32 = 0.0254;
+
 use std::borrow::Cow;
 
 /// The most that one file may hold once unpacked.

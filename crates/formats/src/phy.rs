@@ -1,7 +1,7 @@
 //! A model's collision shape: convex pieces.
 
 use crate::{
-    FormatError, Result,
+    FormatError, METRES_PER_UNIT, Result,
     error::damaged,
     keyvalues::Block,
     reader::{Budget, Reader, padded_str},
@@ -9,7 +9,6 @@ use crate::{
 use glam::Vec3;
 
 const PART: &str = "the collision model";
-const METRES_PER_UNIT: f32 = 0.0254;
 
 #[derive(Debug, Clone)]
 pub struct Phy {

@@ -28,3 +28,6 @@ pub use mapscope_formats::{
 pub use placement::{Placement, ViewAngles};
 pub use surfaces::{Surface, SurfaceId, SurfaceTable};
 pub use world::{BrushEntity, EntityId, Trigger, TriggerKind, World};
+
+/// The highest ledge that a player walks up without jumping.
+pub const STEP_HEIGHT: f32 = 18.0;

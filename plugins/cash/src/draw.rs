@@ -2,7 +2,7 @@
 
 use crate::{Cash, CashArena, CashLedger, DefenderState, Flight, PackNumber, PackState, PackVerdict};
 use bevy::prelude::*;
-use mapscope_cash::{DefenderClass, End, HALF_SIZE, Outcome};
+use mapscope_cash::{DefenderClass, EYE_HEIGHT, End, HALF_SIZE, Outcome};
 use mapscope_core::{CurrentMap, FrameSystems, Layer, LayerId, Layers, Rgb, Subsystem, Swatch};
 use mapscope_nav_plugin::area_mesh;
 use mapscope_viewer::{Batches, Look, MeshData, Overlay, ViewerApp, egui, linear, theme};
@@ -160,9 +160,9 @@ fn paint(overlay: &Overlay, world: &mut World) {
     }
     for defender in world.query::<&DefenderState>().iter(world) {
         overlay.ring(defender.feet + Vec3::Z * 4.0, defender.class.radius(), 1.5, theme::paint(theme::RED));
-        overlay.path(&[defender.feet, defender.feet + Vec3::Z * 68.0], 3.0, theme::RED);
+        overlay.path(&[defender.feet, defender.feet + Vec3::Z * EYE_HEIGHT], 3.0, theme::RED);
         overlay.badge(
-            defender.feet + Vec3::Z * 68.0,
+            defender.feet + Vec3::Z * EYE_HEIGHT,
             if defender.class == DefenderClass::Scout { "S" } else { "D" },
             10.0,
             theme::RED,

@@ -6,7 +6,7 @@ use crate::{
     panel::{ClickAction, Controls},
 };
 use bevy::prelude::*;
-use mapscope_cash::{Defender, End, HALF_SIZE, Judgement, Launch, NavMiss, Pack, Verdict};
+use mapscope_cash::{Defender, EYE_HEIGHT, End, HALF_SIZE, Judgement, Launch, NavMiss, Pack, Verdict};
 use mapscope_core::{CurrentMap, Playback, Timeline, Viewpoint};
 use mapscope_formats::setpos::setpos;
 use mapscope_map_plugin::EntityInspector;
@@ -27,7 +27,8 @@ pub(crate) fn pointer(world: &mut World, pointer: &Pointer) -> bool {
     let feet = standing.or(pointer.floor.map(|(_, point)| point)).or(off_wall);
     match (pointer.gesture, defender) {
         (Gesture::DragStart, Some(defender)) => {
-            let grabbed = pointer.nearest([((), defender.feet), ((), defender.feet + Vec3::Z * 68.0)], 16.0).is_some();
+            let grabbed =
+                pointer.nearest([((), defender.feet), ((), defender.feet + Vec3::Z * EYE_HEIGHT)], 16.0).is_some();
             grabbed.then(|| world.issue::<Cash>(CashCommand::Defender(Some(defender)))).is_some()
         }
         (Gesture::Drag, Some(defender)) => {
@@ -164,8 +165,9 @@ impl Inspect for PackInspector {
                 let from = verdict
                     .and_then(|own| own.collect_from)
                     .filter(|feet| feet.distance(pack.position) > 40.0 && pack.end.is_none());
-                from.into_iter()
-                    .for_each(|feet| overlay.path(&[feet, feet + Vec3::Z * 68.0, pack.position], 1.0, theme::TEXT));
+                from.into_iter().for_each(|feet| {
+                    overlay.path(&[feet, feet + Vec3::Z * EYE_HEIGHT, pack.position], 1.0, theme::TEXT)
+                });
             }
         }
     }

@@ -4,7 +4,7 @@ use super::{floor_space, unknown_models};
 use crate::{Audit, Finding, Kind, Scene, Severity};
 use glam::Vec3;
 use mapscope_cash::{
-    Arena, Judgement, NavMiss, Outcome, Rules, Victim,
+    Arena, EYE_HEIGHT, Judgement, NavMiss, Outcome, Rules, Victim,
     analysis::{Plan, Spot},
     sites::Sites,
 };
@@ -32,14 +32,14 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
     };
     // No robot dies where no defender can shoot it, as in a sealed room that robots teleport from.
     let posts = map.nav.areas().filter(|&(index, _)| arena.defended[index]);
-    let eyes: Vec<_> = posts.map(|(_, area)| area.middle() + Vec3::Z * 68.0).collect();
+    let eyes: Vec<_> = posts.map(|(_, area)| area.middle() + Vec3::Z * EYE_HEIGHT).collect();
     let in_line_of_fire = |spot: &Spot| {
         !spot.example.outcome.is_lost()
             || eyes.iter().any(|&eye| map.world.collision.is_clear(eye, spot.example.launch.start, Filter::SIGHT))
     };
-    let mut spots = analysis.hot_spots();
-    spots.retain(in_line_of_fire);
-    let mut findings: Vec<_> = spots.iter().filter(is_sure).filter_map(|spot| hot_spot(map, spot)).collect();
+    let spots = analysis.hot_spots();
+    let mut findings: Vec<_> =
+        spots.iter().filter(is_sure).filter_map(|spot| hot_spot(map, spot).filter(|_| in_line_of_fire(spot))).collect();
     // One trigger is one fault, however many places it pays at.
     trigger_boxes(&arena, audit);
     let mut blamed: BTreeSet<_> =

@@ -5,9 +5,8 @@ use glam::{Vec2, Vec3};
 use mapscope_formats::nav::Ladder;
 use mapscope_map::Map;
 use mapscope_nav::Area;
-use mapscope_world::Filter;
+use mapscope_world::{Filter, STEP_HEIGHT};
 
-const STEP_HEIGHT: f32 = 18.0;
 const SHOULDER: f32 = 16.0;
 
 /// The nearest point that is a shoulder's width inside a rectangle, or as near to that as its size allows.

@@ -1,8 +1,9 @@
 //! Merges floor samples into flat rectangles.
 
-use super::sample::{CELL, Floor, STEP_HEIGHT, Sample};
+use super::sample::{CELL, Floor, Sample};
 use glam::Vec2;
 use mapscope_formats::nav::{Area, AreaId, Ladder, NavFile};
+use mapscope_world::STEP_HEIGHT;
 
 /// Larger areas would make path distances coarse, since those run between centres.
 const MAX_CELLS_A_SIDE: usize = 6;

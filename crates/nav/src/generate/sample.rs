@@ -1,14 +1,15 @@
 //! Walks a small box over the map, a cell at a time.
 
 use glam::{IVec2, Vec2, Vec3};
-use mapscope_world::{Aabb, Contents, Filter, Sweep, World, collision::Traits, convex, solidity::is_player_spawn};
+use mapscope_world::{
+    Aabb, Contents, Filter, STEP_HEIGHT, Sweep, World, collision::Traits, convex, solidity::is_player_spawn,
+};
 use rustc_hash::FxHashMap;
 
 /// The side of one sample, as in the engine's own generator.
 pub const CELL: f32 = 25.0;
 /// A square 35,000 units across.
 pub const MAX_SAMPLES: usize = 2_000_000;
-pub(super) const STEP_HEIGHT: f32 = 18.0;
 const JUMP_HEIGHT: f32 = 57.0;
 const MAX_DROP: f32 = 600.0;
 const FLOORS: Filter = Filter::WALKER.skipping(Traits::BLOCKER);

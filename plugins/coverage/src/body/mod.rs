@@ -9,14 +9,13 @@ use bevy::{
 };
 use mapscope_coverage::{EYE_HEIGHT, METRES_PER_UNIT, WALKING_SPEED};
 use mapscope_map::Map;
-use mapscope_world::{Aabb, Filter, ViewAngles};
+use mapscope_world::{Aabb, Filter, STEP_HEIGHT, ViewAngles};
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(15);
 const WIDTH: f32 = 32.0;
 const STANDING: f32 = 72.0;
 const CROUCHING: f32 = 36.0;
-const STEP_HEIGHT: f32 = 18.0;
 const GRAVITY: f32 = 800.0;
 /// Enough to land on a ledge 57 units up.
 const JUMP_SPEED: f32 = 308.0;
