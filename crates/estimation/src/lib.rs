@@ -1,0 +1,1 @@
+//! Works out where a camera was from its input log and depth.
