@@ -6,6 +6,7 @@ use common::*;
 use glam::Vec3;
 use mapscope_capture::{Event, FileOptions, Outputs, Player, PoseLog, Recorder, Stream, Tap, TapKind};
 use mapscope_coverage::{DepthImage, Ground, METRES_PER_UNIT, Mode, Pose, Session, Settings, is_cut};
+use mapscope_samples::demo;
 use std::{collections::HashSet, fs, io::Write, path::Path, time::Duration};
 
 const FOLLOW: FileOptions = FileOptions { follow: true, player: Player::Recorder };
@@ -14,19 +15,6 @@ fn read_bytes(bytes: impl AsRef<[u8]>) -> mapscope_capture::Result<Vec<Event>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
     read(file.path())
-}
-
-/// A Team Fortress 2 demo of someone walking east along `y`.
-fn demo(y: f32, ticks: i32) -> Vec<u8> {
-    let mut bytes = [&b"HL2DEMO\0\x03\0\0\0\x18"[..], &[0; 1059]].concat();
-    bytes[536..540].copy_from_slice(b"room");
-    bytes[796..798].copy_from_slice(b"tf");
-    for tick in 0..ticks {
-        let view = [0.0, 20.0 + tick as f32, y, 0.0, 5.0, 90.0].map(f32::to_le_bytes).concat();
-        bytes.extend([&[2][..], &tick.to_le_bytes(), &view, &[0; 60], &3_u32.to_le_bytes(), b"abc"].concat());
-        bytes.extend([&[5][..], &tick.to_le_bytes(), &[0; 8]].concat());
-    }
-    [bytes, vec![7]].concat()
 }
 
 /// Follows a file while it is written in odd-sized pieces.

@@ -1,6 +1,3 @@
-mod files;
-
-use files::{Flavour, bsp, bz2, nav, seven_zip, vpk, words, zip};
 use glam::Vec3;
 use mapscope_formats::{
     bsp::Bsp,
@@ -10,6 +7,7 @@ use mapscope_map::{
     Edit, Edits, GameFolder, Map, MapSource, NavOrigin, OpenError, OpenOptions, Progress, sandbox::Cell,
 };
 use mapscope_nav::{AreaIndex, Field, FieldSource, FlowBasis, search};
+use mapscope_samples::{Flavour, bsp, bz2, nav, seven_zip, vpk, words, zip};
 use mapscope_world::{Filter, lighting::LightAtlas};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -245,7 +243,7 @@ proptest! {
         }
         bytes.truncate(cut.map_or(bytes.len(), |cut| cut.index(bytes.len())));
         let files: [(&str, &[u8]); 2] = [(name, &bytes), ("a.nav", &nav(16, 2, 2))];
-match open(&files[..1 + usize::from(name == "a.bsp")], &[name]) {
+        match open(&files[..1 + usize::from(name == "a.bsp")], &[name]) {
             Ok(map) => prop_assert!(LightAtlas::build(&map.world).size.x > 0 && (name != "a.bsp" || Bsp::parse(&bytes, &[]).is_ok())),
             Err(error) => prop_assert!(error.to_string().contains(name)),
         }

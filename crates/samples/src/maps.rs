@@ -1,24 +1,7 @@
-//! Small files in the formats that Mapscope reads, written from their layouts.
+//! Source 1 maps and navs.
 
+use crate::{floats, padded, shorts, words};
 use std::io::Write;
-
-pub fn words(values: &[i32]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
-}
-
-fn floats(values: &[f32]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
-}
-
-fn shorts(values: &[i16]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
-}
-
-fn padded(parts: &[Vec<u8>], length: usize) -> Vec<u8> {
-    let mut bytes = parts.concat();
-    bytes.resize(length, 0);
-    bytes
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flavour {
@@ -90,6 +73,15 @@ pub fn bsp(flavour: Flavour, pakfile: &[u8]) -> Vec<u8> {
     file
 }
 
+/// Adds a game lump to a [`Flavour::Plain`] map, with one solid static prop, `models/a.mdl`.
+pub fn with_prop(mut map: Vec<u8>) -> Vec<u8> {
+    let prop = padded(&[floats(&[-100., -100., 0., 0., 30., 0.]), shorts(&[0, 0, 0, 6])], 56);
+    let props = [words(&[1]), padded(&[b"models/a.mdl".to_vec()], 128), words(&[0, 1]), prop].concat();
+    let start = map.len() as i32;
+    map[8 + 35 * 16..][..8].copy_from_slice(&words(&[start, 20]));
+    [map, words(&[1]), b"prps".to_vec(), shorts(&[0, 4]), words(&[start + 20, props.len() as i32]), props].concat()
+}
+
 fn valve_lzma(plain: &[u8]) -> Vec<u8> {
     let options = lzma_rust2::LzmaOptions::with_preset(0);
     let mut writer = lzma_rust2::LzmaWriter::new_no_header(Vec::new(), &options, false).unwrap();
@@ -150,48 +142,4 @@ pub fn nav(version: i32, subversion: i32, count: i32) -> Vec<u8> {
         only(left_4_dead, vec![0; 4]),
     ]
     .concat()
-}
-
-pub fn bz2(bytes: &[u8]) -> Vec<u8> {
-    let mut writer = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-    writer.write_all(bytes).unwrap();
-    writer.finish().unwrap()
-}
-
-pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, bytes) in files {
-        writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        writer.write_all(bytes).unwrap();
-    }
-    writer.finish().unwrap().into_inner()
-}
-
-pub fn seven_zip(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut writer = sevenz_rust2::ArchiveWriter::new(std::io::Cursor::new(Vec::new())).unwrap();
-    for (name, bytes) in files {
-        writer.push_archive_entry(sevenz_rust2::ArchiveEntry::new_file(name), Some(*bytes)).unwrap();
-    }
-    writer.finish().unwrap().into_inner()
-}
-
-/// A package's directory file, and the data that belongs in part 0 if it is `split`.
-pub fn vpk(version: i32, split: bool, files: &[(&str, &[u8])]) -> (Vec<u8>, Vec<u8>) {
-    let (mut tree, mut data) = (Vec::new(), Vec::new());
-    for (path, bytes) in files {
-        let (folder, name) = path.rsplit_once('/').unwrap_or((" ", path));
-        let ((stem, extension), (preload, rest)) = (name.rsplit_once('.').unwrap(), bytes.split_at(3));
-        tree.extend(format!("{extension}\0{folder}\0{stem}\0").bytes());
-        let place = [
-            shorts(&[3, if split { 0 } else { 0x7FFF }]),
-            words(&[data.len() as i32, rest.len() as i32]),
-            shorts(&[-1]),
-        ]
-        .concat();
-        tree.extend([crc32fast::hash(bytes).to_le_bytes().to_vec(), place, preload.to_vec(), vec![0; 2]].concat());
-        data.extend(rest);
-    }
-    tree.push(0);
-    let header = padded(&[words(&[0x55AA_1234, version, tree.len() as i32])], if version == 1 { 12 } else { 28 });
-    if split { ([header, tree].concat(), data) } else { ([header, tree, data].concat(), Vec::new()) }
 }
