@@ -34,13 +34,13 @@ impl DepthImage {
     }
 
     /// The middle of each pixel of an image of [`Self::SIZE`].
-    pub(crate) fn places() -> impl Iterator<Item = Vec2> {
+    pub fn places() -> impl Iterator<Item = Vec2> {
         let pixels = (0..Self::SIZE.y).flat_map(|y| (0..Self::SIZE.x).map(move |x| UVec2::new(x, y)));
         pixels.map(|pixel| (pixel.as_vec2() + 0.5) / Self::SIZE.as_vec2())
     }
 
     /// The middle of the pixel at a place, and its depth.
-    pub(crate) fn at(&self, place: Vec2) -> (Vec2, f32) {
+    pub fn at(&self, place: Vec2) -> (Vec2, f32) {
         let pixel = (place * self.size.as_vec2()).as_uvec2().min(self.size - 1);
         let depth = self.depths[pixel.y as usize * self.size.x as usize + pixel.x as usize];
         ((pixel.as_vec2() + 0.5) / self.size.as_vec2(), depth)
