@@ -42,7 +42,16 @@ impl Baseline {
                 path.display(),
                 format!("it is a version {version} report and this Mapscope reads version {VERSION}; update Mapscope"),
             )),
-            _ => serde_json::from_value(report).map_err(unreadable),
+            _ => {
+                let baseline: Self = serde_json::from_value(report).map_err(unreadable)?;
+                // One endless finding would excuse every later one of its kind.
+                let mut sizes =
+                    baseline.maps.iter().flat_map(|map| &map.findings).flat_map(|own| [own.size, own.noise]);
+                match sizes.find(|size| !(0.0..=f32::MAX).contains(size)) {
+                    Some(size) => Err(unreadable(serde::de::Error::custom(format!("a finding has the size {size}")))),
+                    None => Ok(baseline),
+                }
+            }
         }
     }
 

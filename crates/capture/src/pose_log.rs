@@ -3,7 +3,7 @@
 use crate::{CaptureError, Event, Reading, Result, Stream, TapKind, tap::Feed};
 use glam::{UVec2, Vec3};
 use mapscope_coverage::{DepthImage, METRES_PER_UNIT, Pose, Tier};
-use mapscope_formats::{setpos::SetPos, text};
+use mapscope_formats::{json::whole, setpos::SetPos, text};
 use mapscope_world::ViewAngles;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -20,12 +20,13 @@ const MAX_DEPTH_PIXELS: u64 = 1 << 24;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
+    #[serde(deserialize_with = "whole")]
     version: u32,
     #[serde(default)]
     map: Option<String>,
     #[serde(default)]
     source: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     tier: u8,
 }
 
@@ -115,7 +116,7 @@ pub(crate) fn read(mut bytes: impl BufRead, path: &Path, feed: &Feed) -> std::re
         // A writer that was stopped may have left half a line.
         let is_torn = begun && !line.ends_with(b"\n") && (line.len() as u64) < MAX_LINE_BYTES;
         let event = match text(&line).trim() {
-            "" => continue,
+            own if is_remark(own) => continue,
             own if is_torn && own.starts_with('{') && !own.ends_with('}') => {
                 Event::Notice(format!("Line {number} of the log breaks off, and was left out."))
             }
@@ -137,21 +138,34 @@ pub(crate) fn read(mut bytes: impl BufRead, path: &Path, feed: &Feed) -> std::re
     if begun { Ok(()) } else { Err("it is empty; record it again".into()) }
 }
 
+/// Blank lines, comments, and the echo of the command in text copied from a game's console.
+fn is_remark(line: &str) -> bool {
+    let command = line.trim_start_matches([']', '>', ' ']).to_ascii_lowercase();
+    line.is_empty()
+        || line.starts_with("//")
+        || line.starts_with('#')
+        || matches!(&command[..], "getpos" | "getpos_exact")
+}
+
 fn parse(line: &str, clock: f64, path: &Path) -> std::result::Result<Event, String> {
     if !line.starts_with('{') {
         let pasted = line.parse::<SetPos>().ok().and_then(|own| Some((own.position, own.angles?)));
-        let (eye, angles) = pasted.ok_or("this is no pose; give a line of JSON, or paste a whole line from getpos")?;
+        let start = || line.chars().take(40).collect::<String>();
+        let advice = "give a line of JSON, or paste a whole line from getpos";
+        let (eye, angles) = pasted.ok_or_else(|| format!("{:?} is no pose; {advice}", start()))?;
         let pose = Pose::new(clock + 1.0, eye, ViewAngles { pitch: angles.x, yaw: angles.y });
         return Ok(Event::Reading(Pose { cut: true, ..pose }.into()));
     }
-    let own: Line = match (serde_json::from_str(line), || serde_json::from_str::<Header>(line)) {
-        (Ok(own), _) => own,
-        (Err(error), header) => {
-            let cause = error.to_string();
-            let cause = cause.split(" at line ").next().unwrap_or_default();
-            let advice = r#"a pose is written {"t":0,"eye":[0,0,64],"pitch":0,"yaw":0}"#;
-            return header().map_err(|_| format!("{cause}; {advice}")).and_then(begin);
+    let explain = |error: serde_json::Error, form: &str| {
+        format!("{}; {form}", error.to_string().split(" at line ").next().unwrap_or_default())
+    };
+    let own: Line = match serde_json::from_str(line) {
+        Ok(own) => own,
+        Err(_) if line.contains(r#""version""#) => {
+            let form = r#"a header is written {"version":1,"map":"name"}"#;
+            return serde_json::from_str(line).map_err(|error| explain(error, form)).and_then(begin);
         }
+        Err(error) => return Err(explain(error, r#"a pose is written {"t":0,"eye":[0,0,64],"pitch":0,"yaw":0}"#)),
     };
     let depth = own.depth.as_ref().map(|name| path.with_file_name("").join(name));
     let depth = depth.map(|file| std::path::absolute(&file).unwrap_or(file));

@@ -66,13 +66,17 @@ fn a_log_reads_the_same_however_it_was_saved() {
     let untidy = format!("\u{feff}{}", clean.replace('\n', " \r\n\r\n").replace("setpos", "] SETPOS"));
     assert_eq!(read_bytes(untidy.trim_end()).unwrap(), expected);
     assert_eq!(read_bytes(untidy.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), expected);
+    let typed =
+        format!("// A walk\n# by hand\n{}", clean.replace(":1,", ":1.0,").replace("setpos", "] getpos\nsetpos"));
+    assert_eq!(read_bytes(typed.replace('\n', "\r")).unwrap(), expected);
     let torn = read_bytes(format!("{clean}{{\"t\":2,\"eye\":[1")).unwrap();
     assert!(poses(&torn).len() == 2 && notices(&torn).contains("Line 4"));
 }
 
 #[test]
 fn bad_files_are_refused_with_the_cause() {
-    let cases: [(&[u8], _); 7] = [
+    let cases: [(&[u8], _); 8] = [
+        (b"{\"version\":\"1\"}\n", "a header is written"),
         (b"", "empty"),
         (b"{\"version\":2}\n", "version 2"),
         (b"\n{\"t\":0,\"eye\":[1,2,3],\"pitch\":4}\n", "line 2: missing field `yaw`"),

@@ -2,6 +2,7 @@
 
 use crate::{CellId, Coverage, Keyframe, regions::Region, whole_percent};
 use glam::Vec3;
+use mapscope_formats::json::whole;
 use mapscope_world::Aabb;
 use serde::{Deserialize, Serialize};
 
@@ -30,17 +31,20 @@ pub enum SpecError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SpecKind {
+    #[serde(alias = "Coverage", alias = "COVERAGE")]
     Coverage,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CaptureSpec {
+    #[serde(deserialize_with = "whole")]
     pub version: u32,
     pub id: String,
     pub kind: SpecKind,
     pub map: String,
     pub regions: Vec<SpecRegion>,
+    #[serde(deserialize_with = "whole")]
     pub min_angles: u8,
     pub min_ratio: f64,
 }
@@ -68,6 +72,7 @@ impl CaptureSpec {
     pub fn parse(text: &str) -> Result<Self, SpecError> {
         #[derive(Deserialize)]
         struct Versioned {
+            #[serde(deserialize_with = "whole")]
             version: u32,
         }
         let malformed = |problem: &dyn ToString| SpecError::Malformed(problem.to_string());
@@ -147,7 +152,7 @@ pub struct Brief {
 impl Brief {
     pub(crate) fn new(spec: CaptureSpec, coverage: &Coverage) -> Result<Self, SpecError> {
         let (atlas, spec) = (&coverage.atlas, spec.checked()?);
-        if !spec.map.eq_ignore_ascii_case(&atlas.map.name) {
+        if spec.map.trim().to_lowercase().trim_end_matches(".bsp") != atlas.map.name.to_lowercase() {
             return Err(SpecError::OtherMap { wanted: spec.map, open: atlas.map.name.clone() });
         }
         let known = &atlas.map.nav.places;

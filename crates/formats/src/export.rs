@@ -5,7 +5,8 @@ use crate::{
     entity::Entity,
     error::{damaged, syntax},
     is_sane,
-    nav::{Area, AreaId, Dialect, NavFile, SpawnAttributes},
+    json::whole,
+    nav::{Area, AreaId, Dialect, NavFile, SpawnAttributes, check_area_count},
     reader::lookup,
 };
 use glam::Vec3;
@@ -25,15 +26,20 @@ pub struct NavExport {
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Document {
+    #[serde(deserialize_with = "whole")]
     version: u32,
     #[serde(default)]
     map: String,
     max_flow: f32,
     areas: Vec<[f64; 12]>,
-    edges: Vec<[u32; 2]>,
+    edges: Vec<[Position; 2]>,
     #[serde(default)]
     ents: Vec<(String, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32)>,
 }
+
+/// A place in the list of areas.
+#[derive(serde::Deserialize)]
+struct Position(#[serde(deserialize_with = "whole")] u32);
 
 impl NavExport {
     pub fn parse(text: &str) -> Result<Self> {
@@ -45,13 +51,14 @@ impl NavExport {
                 format!("it is a version {} export and Mapscope reads 1 and 2; update Mapscope", document.version);
             return Err(FormatError::Unsupported(problem));
         }
+        check_area_count(document.areas.len())?;
         let mut areas: Vec<_> = document.areas.iter().map(area).collect::<Result<_>>()?;
         if areas.is_empty() || !document.max_flow.is_finite() {
             return Err(FormatError::Unsupported(
                 "it has no areas or no flow; export it after the round starts".into(),
             ));
         }
-        for [from, to] in document.edges {
+        for [Position(from), Position(to)] in document.edges {
             let target = lookup(&areas, to, "area")?.id;
             lookup(&areas, from, "area")?;
             areas[from as usize].connections.push(target);
@@ -109,6 +116,13 @@ mod tests {
         assert_eq!(export.nav.areas[0].spawn_attributes.bits(), 0x8000_0800);
         assert_eq!(export.flow, [None, Some(40.5)]);
         assert!(export.entities.is_empty());
+    }
+
+    #[test]
+    fn whole_numbers_may_have_a_point() {
+        let export = |edge| NavExport::parse(&format!("{{{},\"edges\":[{edge}]}}", AREAS.replace(":2,", ":2.0,")));
+        assert_eq!(export("[0.0,1.0]").unwrap().nav.areas[0].connections, [AreaId(9)]);
+        assert!(export("[0,0.5]").unwrap_err().to_string().contains("0.5 is not a whole number"));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The triangles of a glTF or GLB scene, in Source units and axes.
 
-use crate::{FormatError, Result, error::damaged, is_sane, reader::Record};
+use crate::{FormatError, MAX_FILE_BYTES, Result, error::damaged, is_sane, reader::Record};
 use ::gltf::{
     Accessor, Gltf, Node, Primitive, Semantic,
     accessor::{DataType, Dimensions},
@@ -29,21 +29,39 @@ pub fn parse_gltf(bytes: &[u8], read: impl Fn(&str) -> std::result::Result<Vec<u
             }
         },
     };
-    let buffers = gltf.buffers().map(buffer).collect::<Result<Vec<_>>>()?;
+    let (mut buffers, mut total) = (Vec::new(), 0);
+    for bytes in gltf.buffers().map(buffer) {
+        let bytes = bytes?;
+        total += bytes.len() as u64;
+        if total > MAX_FILE_BYTES {
+            return Err(FormatError::TooLarge);
+        }
+        buffers.push(bytes);
+    }
 
     let scene = gltf.default_scene().or_else(|| gltf.scenes().next());
     let mut pending: Vec<(Node, Mat4)> =
         scene.iter().flat_map(|own| own.nodes()).map(|node| (node, Mat4::IDENTITY)).collect();
-    let (mut triangles, mut visited) = (Vec::new(), vec![false; gltf.nodes().len()]);
+    let (mut placed, mut visited) = (Vec::new(), vec![false; gltf.nodes().len()]);
     while let Some((node, parent)) = pending.pop() {
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(damaged("a node has two parents"));
         }
         let placement = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
-            add_primitive(&primitive, &buffers, placement, &mut triangles)?;
-        }
+        placed.extend(node.mesh().map(|mesh| (mesh, placement)));
         pending.extend(node.children().map(|child| (child, placement)));
+    }
+    // Counted first, because nodes share meshes, and so a small file can stand for very many.
+    let size_of =
+        |mesh: ::gltf::Mesh| mesh.primitives().map(|own| triangle_count(&own).max(1)).fold(0, usize::saturating_add);
+    let sizes: Vec<_> = gltf.meshes().map(size_of).collect();
+    if placed.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add) > MAX_TRIANGLES {
+        let problem = format!("it has over {MAX_TRIANGLES} triangles; export only the map's collision mesh");
+        return Err(FormatError::Unsupported(problem));
+    }
+    let mut triangles = Vec::new();
+    for (mesh, placement) in placed {
+        mesh.primitives().try_for_each(|own| add_primitive(&own, &buffers, placement, &mut triangles))?;
     }
     if triangles.is_empty() {
         return Err(FormatError::Unsupported("its scene has no triangles; export the map's collision mesh".into()));
@@ -81,15 +99,25 @@ fn open(bytes: &[u8]) -> Result<Gltf> {
     fault.map_or(Ok(gltf), |fault| Err(damaged(fault)))
 }
 
-/// Each element of an accessor, all checked to be inside its buffer.
-fn elements<'a>(accessor: &Accessor, buffers: &'a [Vec<u8>]) -> Result<impl Iterator<Item = Record<'a>> + use<'a>> {
+/// Looks up an accessor's elements, which are all checked to be inside its buffer.
+fn elements<'a>(accessor: &Accessor, buffers: &'a [Vec<u8>]) -> Result<impl Fn(usize) -> Option<Record<'a>> + use<'a>> {
     let view = accessor.view().filter(|_| accessor.sparse().is_none());
     let view = view.ok_or_else(|| FormatError::Unsupported("it has a sparse mesh; export it again without".into()))?;
     let (size, count) = (accessor.size(), accessor.count());
     let stride = view.stride().unwrap_or(size).max(size);
     let bytes = buffers[view.buffer().index()].get(view.offset()..).and_then(|own| own.get(accessor.offset()..));
     let fits = |bytes: &&[u8]| count == 0 || (count - 1).saturating_mul(stride).saturating_add(size) <= bytes.len();
-    Ok(bytes.filter(fits).ok_or(FormatError::Truncated { part: "a mesh" })?.chunks(stride).take(count).map(Record))
+    let bytes = bytes.filter(fits).ok_or(FormatError::Truncated { part: "a mesh" })?;
+    Ok(move |index| (index < count).then(|| Record(&bytes[index * stride..][..size])))
+}
+
+fn triangle_count(primitive: &Primitive) -> usize {
+    let corners = primitive.indices().or_else(|| primitive.get(&Semantic::Positions)).map_or(0, |own| own.count());
+    match primitive.mode() {
+        Mode::Triangles => corners / 3,
+        Mode::TriangleStrip | Mode::TriangleFan => corners.saturating_sub(2),
+        _ => 0,
+    }
 }
 
 fn add_primitive(primitive: &Primitive, buffers: &[Vec<u8>], placement: Mat4, out: &mut Vec<[Vec3; 3]>) -> Result<()> {
@@ -103,25 +131,20 @@ fn add_primitive(primitive: &Primitive, buffers: &[Vec<u8>], placement: Mat4, ou
     if (positions.data_type(), positions.dimensions()) != (DataType::F32, Dimensions::Vec3) {
         return Err(damaged("its positions are not three floats each"));
     }
-    let points: Vec<_> = elements(&positions, buffers)?.collect();
-    let indices: Vec<usize> = match primitive.indices() {
-        None => (0..points.len()).collect(),
-        Some(indices) => {
-            let width = indices.data_type().size();
-            let number = |own: Record| own.0[..width].iter().rfold(0, |number, &byte| number << 8 | usize::from(byte));
-            elements(&indices, buffers)?.map(number).collect()
+    let points = elements(&positions, buffers)?;
+    let indices = primitive.indices().map(|own| Ok((elements(&own, buffers)?, own.data_type().size()))).transpose()?;
+    let index = |place: usize| match &indices {
+        None => Some(place),
+        Some((indices, width)) => {
+            Some(indices(place)?.0[..*width].iter().rfold(0, |number, &byte| number << 8 | usize::from(byte)))
         }
     };
     let corner = |place: usize| {
-        let point = points.get(indices[place]).ok_or_else(|| damaged("a triangle refers to a missing corner"))?;
+        let point = index(place).and_then(&points).ok_or_else(|| damaged("a triangle refers to a missing corner"))?;
         let point = placement.transform_point3(point.vec(0)).zxy() * UNITS_PER_METRE;
         if is_sane(point) { Ok(point) } else { Err(damaged(format!("{point} is not a position in a map"))) }
     };
-    for [a, b, c] in (0..).map(corners_of).take_while(|corners| corners[2] < indices.len()) {
-        if out.len() == MAX_TRIANGLES {
-            let problem = format!("it has over {MAX_TRIANGLES} triangles; export only the map's collision mesh");
-            return Err(FormatError::Unsupported(problem));
-        }
+    for [a, b, c] in (0..triangle_count(primitive)).map(corners_of) {
         // glTF's fronts run anticlockwise, and Source's clockwise.
         out.push([corner(a)?, corner(c)?, corner(b)?]);
     }

@@ -11,6 +11,7 @@ pub mod entity;
 mod error;
 pub mod export;
 pub mod gltf;
+pub mod json;
 pub mod keyvalues;
 mod kind;
 pub mod mdl;
@@ -46,6 +47,12 @@ pub const MAX_COORDINATE: f32 = 1_000_000.0;
 /// Decodes a text file.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The same, for a parser that takes only `\n` for the end of a line.
+pub fn unix_text(bytes: &[u8]) -> Cow<'_, str> {
+    let text = text(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
 /// Whether a point is finite and within [`MAX_COORDINATE`].

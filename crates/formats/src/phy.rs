@@ -9,6 +9,8 @@ use crate::{
 use glam::Vec3;
 
 const PART: &str = "the collision model";
+/// Finding a piece's planes takes the square of this.
+const MAX_PIECE_TRIANGLES: u16 = 4096;
 
 #[derive(Debug, Clone)]
 pub struct Phy {
@@ -68,6 +70,9 @@ fn piece(surface: &[u8], at: i64) -> Result<Piece> {
         let point = Vec3::new(metres.x, metres.z, -metres.y) / METRES_PER_UNIT;
         if crate::is_sane(point) { Ok(point) } else { Err(damaged("its collision model is larger than a map")) }
     };
+    if header.u16(12) > MAX_PIECE_TRIANGLES {
+        return Err(damaged("a piece of its collision model has too many triangles"));
+    }
     let triangles = reader.records(header.u16(12), 16)?;
     triangles.map(|edges| Ok([point(edges.u16(4))?, point(edges.u16(8))?, point(edges.u16(12))?])).collect()
 }

@@ -1,13 +1,18 @@
 //! Stripper:Source files, with which a server adds, removes and changes a map's entities.
 
 use crate::{
-    Result,
+    FormatError, Result,
     entity::Entity,
     error::syntax,
     numbered_lines,
     tokens::{Token, Tokens},
 };
-use regex::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
+
+const MAX_BLOCKS: usize = 20_000;
+const MAX_EXPRESSION_BYTES: usize = 64 << 10;
+/// One block can write into every entity, so a small file could fill all memory.
+const MAX_WRITTEN_BYTES: usize = 128 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Stripper {
@@ -56,7 +61,10 @@ struct Pattern {
 impl Pattern {
     fn new(key: &str, value: &str, line: usize) -> Result<Self> {
         let source = value.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
-        let expression = source.map(|source| RegexBuilder::new(source).case_insensitive(true).build()).transpose();
+        let build = |source| {
+            RegexBuilder::new(source).case_insensitive(true).unicode(false).size_limit(MAX_EXPRESSION_BYTES).build()
+        };
+        let expression = source.map(build).transpose();
         let unreadable =
             |_| syntax(line, format!("{value} is not a regular expression that Mapscope reads; simplify it"));
         Ok(Self { key: key.into(), value: value.into(), expression: expression.map_err(unreadable)? })
@@ -67,7 +75,7 @@ impl Pattern {
             && self
                 .expression
                 .as_ref()
-                .map_or_else(|| value.eq_ignore_ascii_case(&self.value), |own| own.is_match(value))
+                .map_or_else(|| value.eq_ignore_ascii_case(&self.value), |own| own.is_match(value.as_bytes()))
     }
 }
 
@@ -87,9 +95,20 @@ impl Block {
             && self.matches.iter().all(|pattern| entity.pairs.iter().any(|pair| pattern.fits(pair)))
     }
 
+    /// The most that modifying `entity` adds to it.
+    fn growth(&self, entity: &Entity) -> usize {
+        let size = |(key, value): &(String, String)| size_of::<(String, String)>() + key.len() + value.len();
+        let replaced = entity.pairs.iter().filter_map(|(key, _)| self.replacement(key)).map(String::len);
+        self.insert.iter().map(size).chain(replaced).sum()
+    }
+
+    fn replacement(&self, key: &str) -> Option<&String> {
+        self.replace.iter().rfind(|(wanted, _)| wanted.eq_ignore_ascii_case(key)).map(|(_, new)| new)
+    }
+
     fn modify(&self, entity: &mut Entity) {
         for (key, value) in &mut entity.pairs {
-            if let Some((_, new)) = self.replace.iter().rfind(|(wanted, _)| wanted.eq_ignore_ascii_case(key)) {
+            if let Some(new) = self.replacement(key) {
                 value.clone_from(new);
             }
         }
@@ -108,6 +127,9 @@ impl Stripper {
             let mut tokens = Tokens::new(text).map(|(_, token)| token).take_while(|token| !is_comment(token));
             while let Some(token) = tokens.next() {
                 match token {
+                    Token::Open if open_lines.is_empty() && blocks.len() == MAX_BLOCKS => {
+                        return Err(syntax(line, format!("the limit is {MAX_BLOCKS} blocks; split the file by map")));
+                    }
                     Token::Open if open_lines.is_empty() => {
                         blocks.push(Block { mode, matches: vec![], replace: vec![], delete: vec![], insert: vec![] });
                         section = if mode == Mode::Add { Section::Insert } else { Section::Match };
@@ -150,8 +172,8 @@ impl Stripper {
     }
 
     /// Applies the blocks in file order.
-    pub fn apply(&self, entities: &mut Vec<Entity>) -> Changes {
-        let mut changes = Changes::default();
+    pub fn apply(&self, entities: &mut Vec<Entity>) -> Result<Changes> {
+        let (mut changes, mut written) = (Changes::default(), 0);
         for block in &self.blocks {
             match block.mode {
                 Mode::Add if block.insert.is_empty() => {}
@@ -162,13 +184,20 @@ impl Stripper {
                 Mode::Filter => changes.removed += entities.extract_if(.., |entity| block.selects(entity)).count(),
                 Mode::Modify => {
                     for entity in entities.iter_mut().filter(|entity| block.selects(entity)) {
+                        written += block.growth(entity);
+                        if written > MAX_WRITTEN_BYTES {
+                            let limit = MAX_WRITTEN_BYTES >> 20;
+                            let problem =
+                                format!("it writes over {limit} MiB into entities; make its matches narrower");
+                            return Err(FormatError::Unsupported(problem));
+                        }
                         block.modify(entity);
                         changes.modified += 1;
                     }
                 }
             }
         }
-        changes
+        Ok(changes)
     }
 }
 
@@ -192,7 +221,7 @@ mod tests {
                 insert: { "lip" "4" }
             }"#;
         let mut entities = vec![Entity::new([("classname", "prop_physics_override")])];
-        let changes = Stripper::parse(text).unwrap().apply(&mut entities);
+        let changes = Stripper::parse(text).unwrap().apply(&mut entities).unwrap();
         assert_eq!(changes, Changes { added: 1, removed: 1, modified: 1 });
         assert_eq!(entities, [Entity::new([("classname", "func_door"), ("speed", "2"), ("lip", "4")])]);
     }

@@ -21,7 +21,7 @@ impl<'a> Tokens<'a> {
 
     fn take_until(&mut self, stop: impl Fn(char) -> bool) -> &'a str {
         let (taken, rest) = self.rest.split_at(self.rest.find(stop).unwrap_or(self.rest.len()));
-        self.line += taken.bytes().filter(|&byte| byte == b'\n').count();
+        self.line += line_ends(taken);
         self.rest = rest;
         taken
     }
@@ -31,8 +31,16 @@ impl<'a> Tokens<'a> {
     }
 }
 
-fn is_blank(symbol: char) -> bool {
-    symbol.is_whitespace() || symbol.is_control()
+fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    (0..bytes.len())
+        .filter(|&at| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')))
+        .count()
+}
+
+/// Files that were joined keep a byte-order mark inside, and text from a web page has spaces of no width.
+pub(crate) fn is_blank(symbol: char) -> bool {
+    symbol.is_whitespace() || symbol.is_control() || matches!(symbol, '\u{feff}' | '\u{200b}')
 }
 
 impl<'a> Iterator for Tokens<'a> {

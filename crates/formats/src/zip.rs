@@ -1,7 +1,18 @@
 //! ZIP archives, a map's pakfile among them.
 
-use crate::{Result, compress::read_limited, content_path, error::damaged};
-use std::{collections::BTreeMap, io::Cursor, sync::Arc};
+use crate::{
+    FormatError, MAX_FILE_BYTES, Result,
+    compress::{lzma, read_limited},
+    content_path,
+    error::damaged,
+    reader::Reader,
+};
+use ::zip::CompressionMethod;
+use std::{
+    collections::BTreeMap,
+    io::{Cursor, Read},
+    sync::Arc,
+};
 
 #[derive(Debug, Clone)]
 pub struct Zip {
@@ -24,9 +35,27 @@ impl Zip {
 
     /// `None` when there is no such [`content_path`].
     pub fn read(&self, path: &str) -> Option<Result<Vec<u8>>> {
-        let position = *self.index.get(path)?;
+        self.index.get(path).map(|&position| self.read_at(position))
+    }
+
+    fn read_at(&self, position: usize) -> Result<Vec<u8>> {
         // A clone shares the directory and the bytes, and lets threads read side by side.
         let mut archive = self.archive.clone();
-        Some(archive.by_index(position).map_err(damaged).and_then(read_limited))
+        let stored = archive.by_index_raw(position).map_err(damaged)?;
+        let (size, crc) = (stored.size(), stored.crc32());
+        let bytes = if size > MAX_FILE_BYTES {
+            return Err(FormatError::TooLarge);
+        } else if stored.encrypted() {
+            return Err(FormatError::Unsupported("it has a password; unpack it first".into()));
+        } else if stored.compression() == CompressionMethod::LZMA {
+            // The library would allocate whatever dictionary the stream asks for.
+            let stored = read_limited(stored)?;
+            let mut reader = Reader::at(&stored, 4, "an LZMA header")?;
+            lzma(reader.take(5)?, reader.rest(), size)?
+        } else {
+            drop(stored);
+            read_limited(archive.by_index(position).map_err(damaged)?.take(size))?
+        };
+        if crc32fast::hash(&bytes) == crc { Ok(bytes) } else { Err(damaged("its checksum is wrong")) }
     }
 }

@@ -1,6 +1,10 @@
 use crate::Cancelled;
 use mapscope_formats::{FormatError, MAX_FILE_BYTES};
-use std::{io::ErrorKind, path::Path};
+use std::{
+    fs::File,
+    io::{ErrorKind, Read},
+    path::Path,
+};
 
 /// Why something could not be opened. Each message names the file, the cause and what to do.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -31,8 +35,20 @@ impl OpenError {
 
 /// Reads a whole file, refusing one over the size limit before any of it is read.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, OpenError> {
-    if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-        return Err(OpenError::new(path.display(), FormatError::TooLarge));
+    let (length, too_large) =
+        (path.metadata().map_or(0, |own| own.len()), || OpenError::new(path.display(), FormatError::TooLarge));
+    if length > MAX_FILE_BYTES {
+        return Err(too_large());
+    } else if path.is_dir() {
+        // Windows would say that access is denied.
+        return Err(OpenError::io(path, &ErrorKind::IsADirectory.into()));
     }
-    std::fs::read(path).map_err(|error| OpenError::io(path, &error))
+    // A pipe or a device has no length to go by.
+    let mut bytes = Vec::with_capacity(length as usize);
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| OpenError::io(path, &error))? as u64 > MAX_FILE_BYTES {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }

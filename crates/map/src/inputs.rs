@@ -7,12 +7,17 @@ use crate::{
 };
 use mapscope_formats::{FileKind, FormatError, MAX_FILE_BYTES, compress::bunzip2, seven_zip, vpk::Vpk, zip::Zip};
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 const MAX_ARCHIVE_DEPTH: usize = 4;
 const MAX_FOLDER_DEPTH: usize = 3;
+/// Maps, navs and archives. Archives that each hold many copies of the next would otherwise hold billions.
+const MAX_FOUND: usize = 100_000;
+/// Each may have unpacked to the size limit before it failed.
+const MAX_FAILED_MEMBERS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -162,6 +167,7 @@ pub(crate) struct Inputs {
     pub add_ons: Vec<(String, Arc<Store>)>,
     pub warnings: Vec<String>,
     unpacked_bytes: u64,
+    failed_members: usize,
 }
 
 impl Inputs {
@@ -214,6 +220,7 @@ impl Inputs {
         let wanted = |input: &Input| input.role != Role::Export && !input.is_numbered_part();
         if let Some(Err(error)) = input.filter(wanted).map(|input| self.add(input, depth)) {
             self.warnings.push(error.to_string());
+            self.failed_members += usize::from(depth > 0);
         }
     }
 
@@ -229,7 +236,18 @@ impl Inputs {
             return Err(input.error("it holds a Source 2 map; export its collision mesh as glTF and open that"));
         }
         self.add_ons.push((input.label.clone(), store.clone()));
+        if depth == 0 {
+            self.failed_members = 0;
+        }
         for path in store.paths() {
+            if self.files.len() + self.add_ons.len() > MAX_FOUND {
+                return Err(
+                    input.error(format!("it holds over {MAX_FOUND} maps and archives; unpack the one you want"))
+                );
+            } else if self.failed_members > MAX_FAILED_MEMBERS {
+                let first = &self.warnings[self.warnings.len() - self.failed_members];
+                return Err(input.error(format!("too many archives in it do not open ({first})")));
+            }
             let name = path.rsplit('/').next().unwrap_or(path);
             let place = Place::Member(store.clone(), path.into());
             self.add_found(Input::new(format!("{path} in {}", input.label), name, place), depth + 1);
@@ -247,9 +265,13 @@ impl Inputs {
                 return Store::vpk_file(path).map_err(alone);
             }
         }
-        let too_large = || input.error(FormatError::TooLarge);
+        let limit = MAX_FILE_BYTES >> 30;
+        let too_large = || input.error(format!("with it the archives unpack to over {limit} GiB; unpack them first"));
         let bytes = (self.unpacked_bytes <= MAX_FILE_BYTES).then(|| input.read()).ok_or_else(too_large)??;
         self.unpacked_bytes += bytes.len() as u64;
+        if self.unpacked_bytes > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
         let parent = match &input.place {
             Place::Member(store, path) => Some((store.clone(), path.clone())),
             Place::Disk(_) => None,
@@ -273,15 +295,9 @@ impl Inputs {
     /// The file that the map is named after: its geometry, or else its nav, or else its entities.
     fn leads(&self) -> Vec<&Input> {
         let ranks: [&[Role]; 3] = [&[Role::Bsp, Role::Mesh, Role::Scene], &[Role::Nav, Role::Export], &[Role::Patch]];
-        let mut leads: Vec<&Input> = Vec::new();
-        for roles in ranks {
-            if leads.is_empty() {
-                self.with_role(roles).for_each(|input| {
-                    leads.extend((!leads.iter().any(|own| own.is_called(&input.stem))).then_some(input))
-                });
-            }
-        }
-        leads
+        let best = ranks.into_iter().find(|roles| self.with_role(roles).next().is_some()).unwrap_or_default();
+        let mut names = BTreeSet::new();
+        self.with_role(best).filter(|input| names.insert(input.stem.to_lowercase())).collect()
     }
 
     pub fn map_names(&self) -> Vec<String> {

@@ -15,6 +15,7 @@ mod report;
 pub mod sandbox;
 mod seed;
 mod served;
+mod size;
 mod summary;
 
 pub use content::{Content, find_under};

@@ -103,7 +103,7 @@ impl Map {
     pub(crate) fn assemble(parts: Parts) -> Self {
         let Parts { name, kind, level, assets, mut entities, nav, flow, content, mut report, source, options, watched } =
             parts;
-        let switched_at_start = served::start_round(&mut entities);
+        let switched_at_start = served::start_round(&mut entities, &mut report.warnings);
         let world = World::new(Arc::new(level), Arc::new(assets), entities.into(), switched_at_start.clone());
         let nav = nav.unwrap_or_else(|| {
             let generated = generate::generate(&world);

@@ -9,6 +9,7 @@ use crate::{
     served,
 };
 use mapscope_formats::{
+    FormatError, MAX_FILE_BYTES,
     bsp::{Bsp, LumpId, LumpPatch},
     entity::parse_entities,
     export::NavExport,
@@ -20,6 +21,8 @@ use mapscope_formats::{
 use mapscope_world::{Assets, Level};
 use serde::{Deserialize, Serialize};
 use std::{path::PathBuf, sync::Arc};
+
+const MAX_PATCHES: u32 = 128;
 
 /// Where a map comes from: enough to open it again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -90,6 +93,8 @@ impl MapSource {
         report.content = content.stores.iter().map(|(label, _)| label.clone()).collect();
         report.props_left_out = options.no_props;
         let assets = Assets::load(&level, &entities, &content, !options.no_props);
+        let file = report.map_file.as_ref().unwrap_or(&name);
+        crate::size::check(&level, &entities, &assets).map_err(|problem| OpenError::new(file, problem))?;
 
         progress.begin(if nav.is_some() { "Building collision" } else { "Generating a nav" }, 0)?;
         let (source, options) = (self.clone(), options.clone());
@@ -182,15 +187,19 @@ impl Found {
             let listed = inputs.with_role(&[Role::Patch]).find(|input| input.is_called(&stem)).cloned();
             listed.or_else(|| lead.beside(&format!("{stem}.lmp")))
         };
-        let mut files: Vec<_> = (0..).map_while(numbered).collect();
+        let mut files: Vec<_> = (0..MAX_PATCHES).map_while(numbered).collect();
         let named =
             inputs.with_role(&[Role::Patch]).filter(|input| (input.named && !several) || input.label == lead.label);
         let extra: Vec<_> = named.filter(|input| files.iter().all(|own| own.label != input.label)).cloned().collect();
         files.extend(extra);
-        let mut patches = Vec::new();
+        let (mut patches, mut patch_bytes) = (Vec::new(), 0);
         for input in files {
             let patch = input.read().and_then(|bytes| LumpPatch::parse(&bytes).map_err(|error| input.error(error)));
             if let Some(patch) = self.optional(patch, input.named)? {
+                patch_bytes += patch.bytes.len() as u64;
+                if patch_bytes > MAX_FILE_BYTES {
+                    return Err(input.error(FormatError::TooLarge));
+                }
                 patches.push(patch);
                 self.report.patches.push(input.label);
             }

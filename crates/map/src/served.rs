@@ -25,9 +25,8 @@ pub(crate) fn strip(
     };
     let mut applied = Vec::new();
     for path in find_under(folder, "global_filters.cfg").into_iter().chain(prefixes.filter_map(own)) {
-        let stripper =
-            Stripper::parse(&text(&read_file(&path)?)).map_err(|error| OpenError::new(path.display(), error))?;
-        applied.push((path.display().to_string(), stripper.apply(entities)));
+        let changes = Stripper::parse(&text(&read_file(&path)?)).and_then(|stripper| stripper.apply(entities));
+        applied.push((path.display().to_string(), changes.map_err(|error| OpenError::new(path.display(), error))?));
     }
     if applied.is_empty() {
         warnings.push(format!("{} has no global_filters.cfg and no file for {map}", folder.display()));
@@ -37,7 +36,9 @@ pub(crate) fn strip(
 
 /// Plays the outputs that fire as a round starts, as far as they concern blockers, and returns the blockers that end
 /// up switched. Random choices and scripts are not followed.
-pub(crate) fn start_round(entities: &mut [Entity]) -> BTreeSet<EntityId> {
+pub(crate) fn start_round(entities: &mut [Entity], warnings: &mut Vec<String>) -> BTreeSet<EntityId> {
+    /// In comparisons of names, or bytes kept. One output can reach every entity.
+    const MAX_WORK: usize = 50_000_000;
     const AT_START: [&str; 6] =
         ["OnMapSpawn", "OnNewGame", "OnMultiNewMap", "OnMultiNewRound", "OnSpawn", "OnGameplayStart"];
     let is_blocker = |entity: &Entity| solidity::is_blocker(entity) || solidity::is_nav_blocker(entity);
@@ -50,9 +51,18 @@ pub(crate) fn start_round(entities: &mut [Entity]) -> BTreeSet<EntityId> {
 
     let mut pending: Vec<_> = at_start.map(|output| (output.delay, output)).collect();
     pending.reverse();
-    let (mut relayed, mut received) = (BTreeSet::new(), Vec::new());
-    while let Some((time, output)) = pending.pop() {
-        for &target in listeners.iter().filter(|&&own| entities[own].answers_to(output.target)) {
+    let (mut relayed, mut received, mut work) = (BTreeSet::new(), Vec::new(), 0);
+    'round: while let Some((time, output)) = pending.pop() {
+        for &target in &listeners {
+            let is_reached = entities[target].answers_to(output.target);
+            work += if is_reached { 100 + output.input.len() + output.parameter.len() } else { 1 };
+            if work > MAX_WORK {
+                warnings
+                    .push("too many outputs fire as a round starts, so some blockers may be in the wrong state".into());
+                break 'round;
+            } else if !is_reached {
+                continue;
+            }
             let entity = &entities[target];
             if is_blocker(entity) {
                 received.push((time, target, output.input.to_ascii_lowercase(), output.parameter.to_owned()));

@@ -36,21 +36,26 @@ impl CfgReport {
         running: &mut Vec<PathBuf>,
     ) -> Result<(), OpenError> {
         let bytes = read_file(path)?;
-        let path = path.canonicalize().map_err(|error| OpenError::io(path, &error))?;
+        // Only for telling files apart: on Windows it has a prefix that people do not know, and some drives have none.
+        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
         self.files_run += 1;
-        if running.contains(&path) || self.files_run > MAX_FILES {
+        if running.contains(&identity) {
             return Err(OpenError::new(path.display(), "its exec lines run in a circle; remove one of them"));
+        } else if self.files_run > MAX_FILES {
+            let problem = format!("exec lines have run {MAX_FILES} files, which is the limit; remove some");
+            return Err(OpenError::new(path.display(), problem));
         } else if text(&bytes).contains('\0') {
             return Err(OpenError::new(path.display(), "it is not a text file; give a server's .cfg"));
         }
-        running.push(path.clone());
+        running.push(identity);
+        let whole = std::path::absolute(path).map_err(|error| OpenError::io(path, &error))?;
         for (line, command) in parse_cfg(&text(&bytes)) {
             match command {
                 Command::Set { name, value } => {
                     self.set(settings, &name, &value)
                         .map_err(|problem| OpenError::new(path.display(), format!("line {line}: {problem}")))?;
                 }
-                Command::Exec { path: other } => match find_exec(&path, &other) {
+                Command::Exec { path: other } => match find_exec(&whole, &other) {
                     Some(found) => self.run_nested(&found, settings, running)?,
                     None => self.warnings.push(format!(
                         "{}, line {line}: exec {other} was skipped, since it was not found",

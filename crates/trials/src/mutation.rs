@@ -2,6 +2,7 @@
 
 use mapscope_map::Rng;
 use rand::RngExt;
+use std::ops::Range;
 
 /// Small counts, the ends of each range, and as floats NaN, infinity, the largest coordinate and the least above zero.
 const WORDS: [i32; 11] = [0, 1, -1, 77, 0xFFFF, 0x7FC0_0000, 0x7F80_0000, 0x4974_2400, 0x0080_0000, i32::MAX, i32::MIN];
@@ -19,7 +20,7 @@ pub fn damaged(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
         bytes.truncate(rng.random_range(0..bytes.len()));
         return bytes;
     }
-    let is_text = !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
+    let is_text = is_text(&bytes);
     for _ in 0..rng.random_range(1..=3) {
         let at = rng.random_range(0..bytes.len());
         match rng.random_range(0..8) {
@@ -27,7 +28,10 @@ pub fn damaged(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
             1 => {
                 _ = bytes.splice(at..at, bytes[at..].iter().take(rng.random_range(1..40)).copied().collect::<Vec<_>>())
             }
-            _ if is_text => replace_number(&mut bytes, at, NUMBERS[rng.random_range(0..NUMBERS.len())]),
+            _ if is_text => {
+                let number = numbers(&bytes).find(|number| number.end > at).unwrap_or(at..at);
+                bytes.splice(number, NUMBERS[rng.random_range(0..NUMBERS.len())].bytes());
+            }
             _ => {
                 let word = WORDS[rng.random_range(0..WORDS.len())].to_le_bytes();
                 bytes[at & !1..].iter_mut().zip(word).for_each(|(byte, new)| *byte = new);
@@ -37,12 +41,19 @@ pub fn damaged(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
     bytes
 }
 
-/// Replaces the first number that starts after `from`. The digits in a name are not one.
-fn replace_number(text: &mut Vec<u8>, from: usize, new: &str) {
+pub fn is_text(bytes: &[u8]) -> bool {
+    !bytes.contains(&0) && str::from_utf8(bytes).is_ok()
+}
+
+/// `text` with each of its numbers in turn at each extreme.
+pub fn extremes(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    numbers(text).flat_map(|at| NUMBERS.map(|new| [&text[..at.start], new.as_bytes(), &text[at.end..]].concat()))
+}
+
+/// The digits in a name are not a number.
+fn numbers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let is_part = |byte: &u8| byte.is_ascii_digit() || b"-.".contains(byte);
-    let starts = |pair: &[u8]| !pair[0].is_ascii_alphanumeric() && !is_part(&pair[0]) && is_part(&pair[1]);
-    if let Some(start) = text[from..].windows(2).position(starts).map(|before| from + before + 1) {
-        let length = text[start..].iter().take_while(|byte| is_part(byte)).count();
-        text.splice(start..start + length, new.bytes());
-    }
+    let starts =
+        move |&at: &usize| is_part(&text[at]) && !is_part(&text[at - 1]) && !text[at - 1].is_ascii_alphabetic();
+    (1..text.len()).filter(starts).map(move |at| at..at + text[at..].iter().take_while(|byte| is_part(byte)).count())
 }

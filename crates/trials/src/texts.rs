@@ -15,7 +15,7 @@ pub(crate) const TRIALS: &[Trial] = &[
         name: "stripper",
         run: |bytes| {
             let mut entities = parse_entities(mapscope_samples::ENTITIES.as_bytes())?;
-            Stripper::parse(&text(bytes))?.apply(&mut entities);
+            Stripper::parse(&text(bytes))?.apply(&mut entities)?;
             Ok(())
         },
         samples: || texts(&[STRIPPER]),

@@ -69,11 +69,16 @@ impl Scenario {
             version: u32,
         }
         let bytes = read_file(path)?;
-        let text = mapscope_formats::text(&bytes);
+        let text = mapscope_formats::unix_text(&bytes);
+        if text.trim().is_empty() {
+            return Err(OpenError::new(path.display(), "it is empty; save the scenario again"));
+        }
         let unreadable = |error: ron::error::SpannedError| {
-            let problem =
-                format!("line {}: {}; correct it, or save the scenario again", error.span.start.line, error.code);
-            OpenError::new(path.display(), problem)
+            let advice = match error.code {
+                ron::Error::InvalidEscape(_) => "write / for each \\ in a path",
+                _ => "correct it, or save the scenario again",
+            };
+            OpenError::new(path.display(), format!("line {}: {}; {advice}", error.span.start.line, error.code))
         };
         let Head { version } = ron::from_str(&text).map_err(unreadable)?;
         if version != VERSION {
@@ -85,8 +90,9 @@ impl Scenario {
         let mut scenario: Self = ron::from_str(&text).map_err(unreadable)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for own in scenario.paths() {
-            let written = own.to_string_lossy().into_owned();
-            let by_name = || find_under(folder, written.rsplit(['/', '\\']).next()?);
+            // It may have been saved on Windows, with its separator and in any letter case.
+            let written = own.to_string_lossy().replace('\\', "/");
+            let by_name = || find_under(folder, &written).or_else(|| find_under(folder, written.rsplit('/').next()?));
             *own = Some(folder.join(&own))
                 .filter(|found| found.exists())
                 .or_else(by_name)

@@ -6,7 +6,7 @@ mod source1;
 
 use crate::{CaptureError, Event, Result, Tap, TapKind, pose_log, tap::Feed};
 use growing::GrowingFile;
-use mapscope_formats::{FileKind, demo::DemoHeader, text};
+use mapscope_formats::{FileKind, demo::DemoHeader, unix_text};
 use mapscope_map::{OpenError, read_file};
 use std::{
     io::{BufReader, Read},
@@ -91,7 +91,7 @@ fn read(file: &mut GrowingFile, path: &Path, options: FileOptions, feed: &Feed) 
         _ if options.player != Player::Recorder => Err("it holds only one camera; leave out the player".into()),
         FileKind::Source1Demo => source1::read(bytes, feed),
         FileKind::Unknown if options.follow => pose_log::read(BufReader::new(bytes), path, feed).map(|()| true),
-        FileKind::Unknown => pose_log::read(text(&read_file(path)?).as_bytes(), path, feed).map(|()| true),
+        FileKind::Unknown => pose_log::read(unix_text(&read_file(path)?).as_bytes(), path, feed).map(|()| true),
         FileKind::Bzip2 | FileKind::Zip | FileKind::SevenZip | FileKind::Rar => {
             Err("it is an archive; unpack it and open the demo inside".into())
         }

@@ -21,6 +21,8 @@ use std::{
 };
 
 const VERSION: u32 = 1;
+/// Far above what any map pays, and low enough that a season's sum cannot overflow.
+const MAX_POINTS: u64 = 1 << 40;
 
 /// The first line of the file. The rest is gzip: for each cell x, y, z, facing and directions, in 32 bits each.
 #[derive(Serialize, Deserialize)]
@@ -48,7 +50,10 @@ fn header(path: &Path, bytes: &mut impl BufRead) -> Result<Header> {
     if header["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
         return Err(CaptureError::reading(path, "a newer Mapscope saved it; use that, or another profile"));
     }
-    serde_json::from_slice(&line).map_err(|_| damaged(path))
+    let is_sound = |Header { totals, .. }: &Header| {
+        totals.estimated_points.values().chain([&totals.points]).all(|&own| own <= MAX_POINTS)
+    };
+    serde_json::from_slice(&line).ok().filter(is_sound).ok_or_else(|| damaged(path))
 }
 
 impl LedgerFile {
@@ -79,7 +84,8 @@ impl LedgerFile {
         let mut rest = &bytes[..];
         let totals = Totals { points: 0, ..header(&self.path, &mut rest)?.totals };
         let mut ledger = Ledger { totals, ..Ledger::default() };
-        for record in unpack(rest).map_err(|_| damaged(&self.path))?.as_chunks::<4>().0.as_chunks::<5>().0 {
+        let cells = unpack(rest).ok().filter(|cells| cells.len() % 20 == 0).ok_or_else(|| damaged(&self.path))?;
+        for record in cells.as_chunks::<4>().0.as_chunks::<5>().0 {
             let [x, y, z, facing, from] = record.map(i32::from_le_bytes);
             let facing = *Facing::ALL.get(facing as usize).ok_or_else(|| damaged(&self.path))?;
             ledger

@@ -58,9 +58,12 @@ impl Mission {
                 let same = known.iter().find(|(other, _)| other.victim == purse.victim && other.track == purse.track);
                 let tally = match same {
                     Some(&(_, tally)) => tally,
-                    None => purse.plan(arena, sites, kills, seed).run(arena, progress, |_| ())?.money,
+                    None => {
+                        let tally = purse.plan(arena, sites, kills, seed).run(arena, progress, |_| ())?.money;
+                        known.push((purse, tally));
+                        tally
+                    }
                 };
-                known.push((purse, tally));
                 money.collectable += purse.credits * tally.share(|own| own == Outcome::Collectable);
                 money.scout_only += purse.credits * tally.share(|own| own == Outcome::ScoutOnly);
                 money.paid_by_rule += purse.credits * tally.share(Outcome::is_paid);

@@ -11,6 +11,8 @@ use std::{
 };
 
 const MAX_TEMPLATE_DEPTH: usize = 16;
+/// Templates are shared, so a small file can stand for very many.
+const MAX_KEYS_READ: usize = 5_000_000;
 
 impl Mission {
     /// Reads a `.pop` file. Its `#base` files are looked for beside it, then among the game's.
@@ -51,7 +53,10 @@ impl Mission {
             roots().find(|root| root.blocks("Wave").next().is_some()).into_iter().flat_map(|root| root.blocks("Wave"));
         mission.waves =
             waves.map(|wave| wave.blocks("WaveSpawn").flat_map(|spawn| templates.purses(spawn)).collect()).collect();
-        if !templates.missing.is_empty() {
+        if templates.keys_read > MAX_KEYS_READ {
+            let problem = format!("with its templates filled in it has over {MAX_KEYS_READ} keys; split the mission");
+            return Err(OpenError::new(path.display(), problem));
+        } else if !templates.missing.is_empty() {
             let names = Vec::from_iter(templates.missing).join(", ");
             mission.warnings.push(format!("these templates were not found, and count as ordinary robots: {names}"));
         }
@@ -59,22 +64,32 @@ impl Mission {
     }
 }
 
+fn key_count(block: &Block) -> usize {
+    block.0.len() + block.children().map(|(_, child)| key_count(child)).sum::<usize>()
+}
+
 #[derive(Default)]
 struct Templates<'a> {
     known: BTreeMap<String, &'a Block>,
     missing: BTreeSet<&'a str>,
+    keys_read: usize,
 }
 
 impl<'a> Templates<'a> {
-    /// A block, then its template, then that one's.
+    /// A block, then its template, then that one's. Nothing once too much has been read.
     fn chain(&mut self, block: &'a Block) -> Vec<&'a Block> {
+        if self.keys_read > MAX_KEYS_READ {
+            return Vec::new();
+        }
         let parent = |block: &&'a Block| {
             let name = block.text("Template")?;
             let found = self.known.get(&name.to_lowercase()).copied();
             self.missing.extend(found.is_none().then_some(name));
             found
         };
-        std::iter::successors(Some(block), parent).take(MAX_TEMPLATE_DEPTH).collect()
+        let chain: Vec<_> = std::iter::successors(Some(block), parent).take(MAX_TEMPLATE_DEPTH).collect();
+        self.keys_read += chain.iter().copied().map(key_count).sum::<usize>();
+        chain
     }
 
     fn purses(&mut self, wave_spawn: &'a Block) -> Vec<Purse> {

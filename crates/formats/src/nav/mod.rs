@@ -8,7 +8,12 @@ pub use flags::{Attributes, SpawnAttributes};
 use crate::{FormatError, Result, error::damaged, reader::Reader};
 use glam::Vec3;
 
-pub const MAX_AREAS: u32 = 1_000_000;
+const MAX_AREAS: usize = 1_000_000;
+
+pub(crate) fn check_area_count(count: usize) -> Result<()> {
+    let problem = || format!("it has over {MAX_AREAS} areas, which is Mapscope's limit; use a coarser nav");
+    if count <= MAX_AREAS { Ok(()) } else { Err(FormatError::Unsupported(problem())) }
+}
 
 /// An area's number in the game. Ids have gaps, so they are not positions in a list.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -126,9 +131,8 @@ impl Body<'_> {
         let count = self.reader.u32()?;
         if count == 0 {
             return Err(FormatError::Unsupported("it has no areas; run nav_generate in the game and save it".into()));
-        } else if count > MAX_AREAS {
-            return Err(FormatError::Unsupported(format!("it claims {count} areas, and the limit is {MAX_AREAS}")));
         }
+        check_area_count(count as usize)?;
         let areas = (0..count).map(|_| self.area()).collect::<Result<_>>()?;
         self.reader.part = "the nav's ladders";
         let count = if self.version >= 6 { self.reader.u32()? } else { 0 };

@@ -1,10 +1,10 @@
 //! Source 2 navigation meshes, whose areas are convex polygons.
 
-use super::{Area, AreaId, MAX_AREAS, NavFile};
+use super::{Area, AreaId, NavFile, check_area_count};
 use crate::{
     FormatError, Result,
     error::damaged,
-    reader::{Reader, lookup},
+    reader::{Budget, Reader, lookup},
 };
 use glam::{Vec2, Vec3};
 use std::{collections::BTreeMap, ops::RangeInclusive};
@@ -12,6 +12,8 @@ use std::{collections::BTreeMap, ops::RangeInclusive};
 pub const VERSIONS: RangeInclusive<u32> = 30..=36;
 /// The depth of the strips that stand for a polygon with slanted sides.
 const STRIP: f32 = 24.0;
+/// A polygon that would need more gets deeper ones, so that a few bytes cannot ask for a million areas.
+const MAX_STRIPS: f32 = 256.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Polygon {
@@ -73,10 +75,11 @@ impl Source2Nav {
                 areas.push(strip);
             }
             runs.insert(polygon.id, first..areas.len());
-            if areas.len() > MAX_AREAS as usize {
-                return Err(FormatError::Unsupported(format!("it makes over {MAX_AREAS} areas, which is the limit")));
-            }
+            check_area_count(areas.len())?;
         }
+        // Each link is tried from every strip of its polygon.
+        let links: usize = own.iter().map(|polygon| polygon.connections.len()).sum();
+        let mut budget = Budget::for_items((areas.len() + links) * 32);
         for polygon in &own {
             for beyond in polygon.connections.iter().filter_map(|id| runs.get(id)) {
                 // Strips are in order of y, so only the few at the same y can touch.
@@ -89,6 +92,7 @@ impl Source2Nav {
                 };
                 let pairs = runs[&polygon.id].clone().flat_map(level_with);
                 let pairs: Vec<_> = pairs.map(|(from, to)| (gap(&areas[from], &areas[to]), from, to)).collect();
+                budget.spend(pairs.len(), "polygons")?;
                 let least = pairs.iter().map(|pair| pair.0).fold(f32::INFINITY, f32::min);
                 for (_, from, to) in pairs.into_iter().filter(|pair| pair.0 <= least + 1.0) {
                     let id = areas[to].id;
@@ -166,7 +170,7 @@ fn strips(corners: &[Vec3]) -> impl Iterator<Item = Area> {
         Vec3::new(x, y, (middle.z + slope.dot(Vec2::new(x, y) - middle.truncate())).clamp(min.z, max.z))
     };
     let is_rectangle = (normal.z.abs() / 2.0) >= (max.x - min.x) * (max.y - min.y) * 0.99;
-    let count = if is_rectangle { 1 } else { ((max.y - min.y) / STRIP).ceil().max(1.0) as u32 };
+    let count = if is_rectangle { 1 } else { ((max.y - min.y) / STRIP).ceil().clamp(1.0, MAX_STRIPS) as u32 };
     (0..count).map(move |number| {
         let [low, high] = [number, number + 1].map(|step| min.y + (max.y - min.y) * step as f32 / count as f32);
         let crossings = edges().filter(|(from, to)| from.y.max(to.y) >= low && from.y.min(to.y) <= high);

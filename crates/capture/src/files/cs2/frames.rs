@@ -1,5 +1,7 @@
-//! Shows `source2-demo` a file that is always whole: a blank footer at first, then only complete frames.
+//! Shows `source2-demo` a file that is always whole: a blank footer at first, then only complete, checked frames.
 
+use super::claims;
+use source2_demo::proto::prost::encoding::encode_varint;
 use std::{
     cell::Cell,
     io::{self, Cursor, Read, Seek, SeekFrom},
@@ -34,12 +36,11 @@ impl<R: Read> Frames<R> {
         Self { source, ready: Cursor::new(STAND_IN.into()), started: false, ending }
     }
 
-    fn number(&mut self, frame: &mut Vec<u8>) -> Option<u64> {
+    fn number(&mut self) -> Option<u64> {
         let mut number = 0;
         for shift in (0..35).step_by(7) {
             let mut byte = [0];
             self.source.read_exact(&mut byte).ok()?;
-            frame.push(byte[0]);
             number |= u64::from(byte[0] & 0x7F) << shift;
             if byte[0] < 0x80 {
                 return Some(number);
@@ -50,13 +51,23 @@ impl<R: Read> Frames<R> {
     }
 
     fn next_frame(&mut self) -> Option<Vec<u8>> {
-        let mut frame = Vec::new();
-        let (kind, _tick, size) = (self.number(&mut frame)?, self.number(&mut frame)?, self.number(&mut frame)?);
+        let (kind, tick, size) = (self.number()?, self.number()?, self.number()?);
         if size > MAX_FRAME_BYTES || kind & !COMPRESSED == 0 {
             self.ending.set(if size > MAX_FRAME_BYTES { Ending::Damaged } else { Ending::StopFrame });
             return None;
         }
-        (self.source.by_ref().take(size).read_to_end(&mut frame).ok()? as u64 == size).then_some(frame)
+        let mut body = Vec::new();
+        if (self.source.by_ref().take(size).read_to_end(&mut body).ok()? as u64) < size {
+            return None;
+        }
+        let body = if kind & COMPRESSED == 0 { Some(body) } else { claims::unpack(&body) };
+        let Some(body) = body.filter(|body| claims::are_honest(kind & !COMPRESSED, body)) else {
+            self.ending.set(Ending::Damaged);
+            return None;
+        };
+        let mut frame = Vec::new();
+        [kind & !COMPRESSED, tick, body.len() as u64].into_iter().for_each(|number| encode_varint(number, &mut frame));
+        Some([frame, body].concat())
     }
 }
 

@@ -1,5 +1,6 @@
 //! CS2 demos, through `source2-demo`.
 
+mod claims;
 mod frames;
 
 use super::Player;
