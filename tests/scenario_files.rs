@@ -53,6 +53,9 @@ fn a_damaged_scenario_plays_or_changes_nothing() {
         restored
     };
     assert_eq!(play(EVERYTHING.as_bytes()), Ok(()));
+    for (sound, unusable) in [("Some(0.5)", "Some(NaN)"), ("800", "inf")] {
+        assert!(play(EVERYTHING.replace(sound, unusable).as_bytes()).unwrap_err().contains("is out of range"));
+    }
     let seeded = (0..200).map(|seed| damaged(EVERYTHING.as_bytes(), &mut Rng::seed_from_u64(seed)));
     let changed_line = |text: Vec<u8>| {
         let text = String::from_utf8_lossy(&text);

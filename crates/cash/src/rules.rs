@@ -1,15 +1,32 @@
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{Error, IntoDeserializer},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Rules {
     pub version: RuleVersion,
     /// One value for every surface, in place of each one's own.
+    #[serde(deserialize_with = "bounded_if_any")]
     pub elasticity: Option<f32>,
     /// In units a second squared.
+    #[serde(deserialize_with = "bounded")]
     pub gravity: f32,
     /// Ticks by which a pack's timers lag its flight. A shot runs on the shooter's clock, which can differ a little.
+    #[serde(deserialize_with = "bounded")]
     pub timer_shift: i32,
+}
+
+/// A scenario may hold any number, and a pack's arithmetic cannot.
+fn bounded<'de, D: Deserializer<'de>, T: Deserialize<'de> + Copy + Into<f64>>(source: D) -> Result<T, D::Error> {
+    let number = T::deserialize(source)?;
+    let is_usable = number.into().abs() <= 1e6;
+    is_usable.then_some(number).ok_or_else(|| D::Error::custom(format!("{} is out of range", number.into())))
+}
+
+fn bounded_if_any<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f32>, D::Error> {
+    Option::<f32>::deserialize(source)?.map(|number| bounded(number.into_deserializer())).transpose()
 }
 
 impl Default for Rules {

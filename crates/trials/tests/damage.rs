@@ -1,7 +1,10 @@
 //! Every reader, on its samples and on seeded damage to them.
 
 use mapscope_map::Rng;
-use mapscope_trials::{Trial, mutation::damaged};
+use mapscope_trials::{
+    Trial,
+    mutation::{damaged, extremes, is_text},
+};
 use rand::SeedableRng;
 
 const CASES: u64 = 300;
@@ -20,11 +23,11 @@ fn damage_is_read_or_refused_but_never_panics() {
     let mut faults = Vec::new();
     for trial in Trial::all() {
         let samples = (trial.samples)();
-        let panics = |&seed: &u64| {
-            let bytes = damaged(&samples[seed as usize % samples.len()], &mut Rng::seed_from_u64(seed));
-            std::panic::catch_unwind(|| drop((trial.run)(&bytes))).is_err()
-        };
-        faults.extend((0..CASES).find(panics).map(|seed| (trial.name, seed)));
+        let seeded =
+            (0..CASES).map(|seed| damaged(&samples[seed as usize % samples.len()], &mut Rng::seed_from_u64(seed)));
+        let panics = |bytes: &Vec<u8>| std::panic::catch_unwind(|| drop((trial.run)(bytes))).is_err();
+        let extreme = samples.iter().filter(|sample| is_text(sample)).flat_map(|text| extremes(text));
+        faults.extend(seeded.chain(extreme).find(panics).map(|bytes| (trial.name, bytes.escape_ascii().to_string())));
     }
     assert_eq!(faults, []);
 }
