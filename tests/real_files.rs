@@ -190,7 +190,7 @@ fn a_pack_rests_on_a_packed_prop_and_bounces_by_material() {
     };
     for number in 0..500 {
         plan.kill(number, &arena, |launch, _| {
-            let mut pack = mapscope_cash::Pack::new(launch, &arena);
+            let mut pack = mapscope_cash::Pack::new(launch, &arena, &mut Nearby::default());
             let first = (0..20)
                 .find_map(|_| pack.step(&arena, &mut Nearby::default()))
                 .filter(|own| own.hit.normal == Vec3::Z && own.speed_after > 0.0);

@@ -35,10 +35,10 @@ impl Arena {
 
     /// Steps a pack until it is judged or expires.
     pub fn settle(&self, launch: Launch, nearby: &mut Nearby) -> Verdict {
-        let mut pack = Pack::new(launch, self);
+        let mut pack = Pack::new(launch, self, nearby);
         while pack.judgement.is_none() && pack.end != Some(End::Expired) {
             pack.step(self, nearby);
         }
-        Verdict::of(&pack, self)
+        Verdict::of(&pack, self, nearby)
     }
 }

@@ -22,5 +22,5 @@ pub use judgement::{Judgement, NavMiss};
 pub use kill::{Kill, Launch, Victim, VictimKind, death_values, tank_pack_values};
 pub use ledger::Ledger;
 pub use outcome::{Outcome, Support, Verdict};
-pub use pack::{End, HALF_SIZE, Impact, LIFE_TICKS, Pack, TICK_SECONDS};
+pub use pack::{End, HALF_SIZE, Impact, LIFE_TICKS, Pack, STOPS_CASH, TICK_SECONDS};
 pub use rules::{RuleVersion, Rules};

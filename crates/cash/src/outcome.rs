@@ -3,7 +3,10 @@
 use crate::{Arena, HALF_SIZE, Judgement, Launch, NavMiss, Pack, pack::STOPS_CASH};
 use glam::Vec3;
 use mapscope_map::Map;
-use mapscope_world::{Body, Contents, Sweep, TriggerKind, collision::ObstacleId};
+use mapscope_world::{
+    Body, Contents, Sweep, TriggerKind,
+    collision::{Nearby, ObstacleId},
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -91,7 +94,7 @@ pub struct Verdict {
 
 impl Verdict {
     /// For a pack that has just been judged, or has expired unjudged.
-    pub fn of(pack: &Pack, arena: &Arena) -> Self {
+    pub fn of(pack: &Pack, arena: &Arena, nearby: &Nearby) -> Self {
         let rest = pack.position;
         let (outcome, collect_from) = match pack.judgement {
             Some(Judgement::Stays) => arena.reach(rest),
@@ -101,7 +104,7 @@ impl Verdict {
             None => (Outcome::Expired, None),
         };
         let probe = Sweep { start: rest, end: rest - Vec3::Z, half: HALF_SIZE };
-        let resting_on = arena.collision().trace(&probe, STOPS_CASH).hit.map(|hit| hit.obstacle);
+        let resting_on = nearby.trace(arena.collision(), &probe, STOPS_CASH).hit.map(|hit| hit.obstacle);
         let support = resting_on.map(|obstacle| arena.collision().matter(obstacle)).map_or(
             Support::Nothing,
             |matter| match matter.body {

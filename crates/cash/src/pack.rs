@@ -11,7 +11,7 @@ pub const TICK_SECONDS: f32 = 0.015;
 pub const LIFE_TICKS: u32 = 2000;
 pub const HALF_SIZE: Vec3 = Vec3::splat(10.0);
 /// Solid, window, grate, moveable and player clip. A pack is not solid itself, so it meets no model entity.
-pub(crate) const STOPS_CASH: Filter = Filter::mask(0x1_400B).skipping(Traits::MODEL_ENTITY);
+pub const STOPS_CASH: Filter = Filter::mask(0x1_400B).skipping(Traits::MODEL_ENTITY);
 const WATER: Filter = Filter::mask(0x4030).skipping(Traits::MODEL_ENTITY);
 const MAX_COMPONENT: Vec3 = Vec3::splat(3500.0);
 const FLOOR_SLOPE: f32 = 0.7;
@@ -57,8 +57,8 @@ pub struct Impact {
 }
 
 impl Pack {
-    pub fn new(launch: Launch, arena: &Arena) -> Self {
-        let bottom = launch.start - Vec3::Z * HALF_SIZE.z;
+    pub fn new(launch: Launch, arena: &Arena, nearby: &mut Nearby) -> Self {
+        survey(launch.start, launch.velocity, arena, nearby);
         Self {
             launch,
             position: launch.start,
@@ -66,7 +66,7 @@ impl Pack {
             age: 0,
             grounded: false,
             frozen: false,
-            wet: arena.collision().overlap(Aabb::new(bottom, bottom), WATER).is_some(),
+            wet: is_wet(launch.start, arena, nearby),
             claimed: None,
             judged_at: None,
             judgement: None,
@@ -75,7 +75,7 @@ impl Pack {
     }
 
     /// `nearby` only saves work. It may be shared by packs in one arena, but works best with one.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, arena: &Arena, nearby: &mut Nearby) -> Option<Impact> {
         self.age += 1;
         self.run_timers(arena);
@@ -92,6 +92,7 @@ impl Pack {
         self.claimed.is_none() && self.age.checked_sub(first).is_some_and(|ticks| (ticks / 17).is_multiple_of(2))
     }
 
+    #[inline(always)]
     fn run_timers(&mut self, arena: &Arena) {
         let clock = self.age.saturating_add_signed(-arena.rules.timer_shift);
         if self.judged_at == Some(clock) {
@@ -109,7 +110,7 @@ impl Pack {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn fly(&mut self, arena: &Arena, nearby: &mut Nearby) -> Option<Impact> {
         let pull = arena.rules.gravity * TICK_SECONDS;
         let before = self.velocity.clamp(-MAX_COMPONENT, MAX_COMPONENT);
@@ -118,9 +119,18 @@ impl Pack {
         self.velocity = before.with_z(fallen.clamp(-MAX_COMPONENT.z, MAX_COMPONENT.z));
 
         let sweep = Sweep { start: self.position, end: self.position + movement, half: HALF_SIZE };
-        if !nearby.covers(sweep.bounds()) {
-            let region = arc_ahead(self.position, before, arena.rules.gravity).union(sweep.bounds()).grown(0.5);
-            nearby.gather(arena.collision(), region, STOPS_CASH.contents | WATER.contents);
+        if nearby.is_open(&sweep) {
+            (self.position, self.wet) = (sweep.at(1.0), false);
+            return None;
+        }
+        self.collide(sweep, before, arena, nearby)
+    }
+
+    /// The rest of a tick in which the pack may touch something.
+    #[inline(never)]
+    fn collide(&mut self, sweep: Sweep, velocity: Vec3, arena: &Arena, nearby: &mut Nearby) -> Option<Impact> {
+        if !nearby.covers(&sweep) {
+            survey(self.position, velocity, arena, nearby);
         }
         let trace = nearby.trace(arena.collision(), &sweep, STOPS_CASH);
         self.position = sweep.at(trace.fraction);
@@ -130,7 +140,7 @@ impl Pack {
         }
         let impact = trace.hit.map(|hit| self.bounce(hit, trace.fraction, arena, nearby));
 
-        let wet = nearby.contains(arena.collision(), self.position - Vec3::Z * HALF_SIZE.z, WATER);
+        let wet = is_wet(self.position, arena, nearby);
         if wet && !self.wet {
             self.velocity.z *= 0.5;
         }
@@ -166,9 +176,18 @@ impl Pack {
     }
 }
 
-/// The space that free flight takes up over the next ticks.
-fn arc_ahead(position: Vec3, velocity: Vec3, gravity: f32) -> Aabb {
-    const SECONDS: f32 = 20.0 * TICK_SECONDS;
+#[inline]
+fn is_wet(centre: Vec3, arena: &Arena, nearby: &Nearby) -> bool {
+    nearby.contains(arena.collision(), centre - Vec3::Z * HALF_SIZE.z, WATER)
+}
+
+/// Gathers what is around the flight to come. From a robot's chest to the floor, and the hops there, is one region.
+fn survey(position: Vec3, velocity: Vec3, arena: &Arena, nearby: &mut Nearby) {
+    const DROP: f32 = 40.0;
+    let (gravity, up) = (arena.rules.gravity.max(1.0), velocity.z);
+    let seconds = ((up + (up * up + 2.0 * gravity * DROP).sqrt()) / gravity).clamp(12.0 * TICK_SECONDS, 1.0);
     let at = |time: f32| position + velocity * time - Vec3::Z * (0.5 * gravity * time * time);
-    Aabb::around([position, at((velocity.z / gravity.max(1.0)).clamp(0.0, SECONDS)), at(SECONDS)]).grown_by(HALF_SIZE)
+    let arc = Aabb::around([position, at((up / gravity).clamp(0.0, seconds)), at(seconds)]);
+    let contents = STOPS_CASH.contents | WATER.contents;
+    nearby.gather(arena.collision(), arc.grown_by(HALF_SIZE + 1.0), position.z - HALF_SIZE.z - 8.0, contents);
 }

@@ -79,7 +79,7 @@ fn a_scout_claims_from_afar_and_saves_a_pack_from_its_judgement() {
     let mut fate = |class| {
         let (defender, mut pack) = (
             Defender { class, feet: Vec3::new(-675.0, -250.0, 2.0) },
-            Pack::new(let_go([-675.0, -450.0, 41.0]), arena),
+            Pack::new(let_go([-675.0, -450.0, 41.0]), arena, &mut Nearby::default()),
         );
         for tick in 1..=2000 {
             if pack.end.is_none() {
@@ -111,7 +111,7 @@ proptest! {
             let kill = Kill { victim, feet: sites.draw(&arena.map, &mut rng).0, velocity: None };
             let defender = *defender.get_or_insert(Defender { class: if scout { DefenderClass::Scout } else { DefenderClass::Other }, feet: kill.feet });
             for launch in kill.launches(arena.tank_height, &mut rng) {
-                let mut pack = Pack::new(launch, &arena);
+                let mut pack = Pack::new(launch, &arena, &mut Nearby::default());
                 ledger.note_drop(&launch);
                 while pack.end.is_none() {
                     pack.step(&arena, &mut nearby);

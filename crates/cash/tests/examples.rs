@@ -60,8 +60,11 @@ struct Flight(Vec<(Pack, Option<f32>)>);
 
 impl Flight {
     fn new(arena: &Arena, (start, velocity): ([f32; 3], [f32; 3])) -> Self {
-        let mut pack =
-            Pack::new(Launch { start: start.into(), velocity: velocity.into(), value: 25, red: false }, arena);
+        let mut pack = Pack::new(
+            Launch { start: start.into(), velocity: velocity.into(), value: 25, red: false },
+            arena,
+            &mut Nearby::default(),
+        );
         let (mut ticks, mut nearby) = (vec![(pack, None)], Nearby::default());
         while pack.end.is_none() {
             let impact = pack.step(arena, &mut nearby);
@@ -196,7 +199,11 @@ fn example_10_nav_rule() {
         let arena = Arena::new(map, Rules::default());
         let judge = |point: [f32; 3], red| {
             Judgement::of(
-                &Pack::new(Launch { start: point.into(), velocity: Vec3::ZERO, value: 1, red }, &arena),
+                &Pack::new(
+                    Launch { start: point.into(), velocity: Vec3::ZERO, value: 1, red },
+                    &arena,
+                    &mut Nearby::default(),
+                ),
                 &arena,
             )
         };
@@ -245,8 +252,11 @@ fn example_11_trigger_rules() {
         judge(both(), current, between),
         Judgement::InTrigger { kind: TriggerKind::Hurt, payments: 1, .. }
     ));
-    let mut pack =
-        Pack::new(Launch { start: between.into(), velocity: Vec3::ZERO, value: 25, red: false }, &arena(Vec::new()));
+    let mut pack = Pack::new(
+        Launch { start: between.into(), velocity: Vec3::ZERO, value: 25, red: false },
+        &arena(Vec::new()),
+        &mut Nearby::default(),
+    );
     (pack.judgement, pack.end) = (Some(judge(both(), RuleVersion::Pr618, between)), Some(End::Paid));
     let mut ledger = Ledger::default();
     ledger.note_end(&pack);

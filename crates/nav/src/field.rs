@@ -28,9 +28,12 @@ impl Field {
         let open = |area: AreaIndex| !mesh[area].blocked.contains(Teams::INFECTED);
         let sources =
             sources.iter().filter(|source| open(source.area)).map(|source| (source.area, source.owner.into()));
-        let any_blocked = mesh.has_blocked_areas;
-        let links = |area| mesh.links_into(area).iter().copied().filter(move |link| !any_blocked || open(link.area));
-        Self(spread(mesh, sources, cutoff, links))
+        let links = |area| mesh.links_into(area).iter().copied();
+        Self(if mesh.has_blocked_areas {
+            spread(mesh, sources, cutoff, |area| links(area).filter(|link| open(link.area)))
+        } else {
+            spread(mesh, sources, cutoff, links)
+        })
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use crate::{Class, Client, Ground, Settings, Team, bands::Band};
 use glam::Vec3;
 use mapscope_map::Rng;
 use mapscope_nav::{AreaIndex, Field};
+use mapscope_world::Aabb;
 use rand::seq::SliceRandom;
 
 /// Single-target mode reads its rows in pages of this many.
@@ -27,16 +28,20 @@ impl CandidateList {
     pub fn new(ground: &Ground, field: &Field, team: &Team, settings: &Settings) -> Self {
         let (eyes, exclusion): (Vec<_>, _) =
             (team.living().map(|member| member.eye).collect(), settings.exclusion().powi(2));
-        let row = |&area: &AreaIndex| {
-            let reach = field.get(area)?;
-            let centre = ground.map.nav[area].centre;
-            let outside = eyes.iter().all(|eye| eye.distance_squared(centre) >= exclusion);
-            outside.then_some(Row { area, distance: reach.distance, owner: Client(reach.owner), third: None })
-        };
-        let mut rows: Vec<_> = ground.by_flow.iter().filter_map(row).collect();
-        for equals in rows.chunk_by_mut(|a, b| ground.flow[a.area] == ground.flow[b.area]).filter(|own| own.len() > 1) {
-            equals.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let near = Aabb::around(eyes.iter().copied()).grown(settings.exclusion().abs() + 1.0);
+        let (mut rows, mut run_start) = (Vec::<Row>::with_capacity(ground.by_flow.len()), 0);
+        let sort = |run: &mut [Row]| run.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        for &(area, centre, same_flow) in &ground.by_flow {
+            if !same_flow {
+                sort(&mut rows[run_start..]);
+                run_start = rows.len();
+            }
+            let outside = || !near.contains(centre) || eyes.iter().all(|eye| eye.distance_squared(centre) >= exclusion);
+            if let Some(reach) = field.get(area).filter(|_| outside()) {
+                rows.push(Row { area, distance: reach.distance, owner: Client(reach.owner), third: None });
+            }
         }
+        sort(&mut rows[run_start..]);
         Self(rows)
     }
 

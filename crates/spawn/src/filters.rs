@@ -5,12 +5,11 @@ use crate::{
     bands::Band,
     fields::Fields,
     score::{Sample, Score, height_allowance},
-    sight::Suspects,
 };
 use glam::{Vec2, Vec3};
 use mapscope_map::Rng;
 use mapscope_nav::{Area, AreaIndex, Reach};
-use mapscope_world::{Aabb, Filter, Sweep, TriggerKind};
+use mapscope_world::{Aabb, Filter, Sweep, TriggerKind, collision::Suspects};
 use rand::RngExt;
 
 /// How far above the floor the engine's random points lie, as measured in server logs.

@@ -1,4 +1,5 @@
 use crate::{Route, Settings};
+use glam::Vec3;
 use mapscope_map::Map;
 use mapscope_nav::{AreaIndex, PerArea, SpawnAttributes};
 
@@ -10,8 +11,9 @@ pub struct Ground {
     /// Each area's own or borrowed flow.
     pub flow: PerArea<Option<f32>>,
     pub buckets: PerArea<Option<i32>>,
-    /// All areas by descending flow, those without any last.
-    pub(crate) by_flow: Vec<AreaIndex>,
+    /// All areas and their centres by descending flow, those without any last. An area that has the same flow as the
+    /// one before it is marked.
+    pub(crate) by_flow: Vec<(AreaIndex, Vec3, bool)>,
     basis: (f32, f32),
 }
 
@@ -25,6 +27,8 @@ impl Ground {
         let buckets = map.nav.per_area(|area| Self::bucket_of(flow[area]?, map.flow.max, buffer));
         let mut by_flow: Vec<_> = map.nav.indices().collect();
         by_flow.sort_by(|&a, &b| flow[b].unwrap_or(-1.0).total_cmp(&flow[a].unwrap_or(-1.0)));
+        let runs = by_flow.chunk_by(|&a, &b| flow[a] == flow[b]).flat_map(|run| run.iter().enumerate());
+        let by_flow = runs.map(|(place, &area)| (area, map.nav[area].centre, place > 0)).collect();
         Self { route: Route::of(&map), map, flow, buckets, by_flow, basis }
     }
 

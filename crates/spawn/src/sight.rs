@@ -2,27 +2,64 @@
 
 use crate::{Client, EYE_HEIGHT, MAX_SURVIVORS, Member, Purpose, Status, filters::Judge};
 use glam::Vec3;
-use mapscope_world::{Filter, Sweep, collision::ObstacleId};
+use mapscope_world::{
+    Collision, Filter, Sweep,
+    collision::{FAN_RAYS, Suspects},
+};
 
 /// A ray that gets this far counts as clear.
 pub const CLEAR_ENOUGH: f32 = 0.99;
 
-/// The last two things that hid a point from each survivor. The next rays mostly meet one of them.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Suspects([[Option<ObstacleId>; 2]; MAX_SURVIVORS]);
-
 /// The rays from one survivor to an SI whose feet are at `point`.
 pub fn rays(member: &Member, point: Vec3, three_rays: bool) -> impl Iterator<Item = Sweep> {
-    let head = point + Vec3::Z * EYE_HEIGHT;
-    let side = member.right * 16.0;
+    (0..ray_count(three_rays)).map(move |number| ray(member, point, number))
+}
+
+fn ray_count(three_rays: bool) -> usize {
+    if three_rays { 4 } else { 2 }
+}
+
+#[inline]
+fn ray(member: &Member, point: Vec3, number: usize) -> Sweep {
     // The second is the stand-in for the engine's own visibility test.
-    let all = [
-        (member.eye, head),
-        (member.eye, point + Vec3::Z * 32.0),
-        (member.eye - side, head),
-        (member.eye + side, head),
-    ];
-    all.into_iter().take(if three_rays { 4 } else { 2 }).map(|(start, end)| Sweep::ray(start, end))
+    let (aside, height) = [(0.0, EYE_HEIGHT), (0.0, 32.0), (-16.0, EYE_HEIGHT), (16.0, EYE_HEIGHT)][number];
+    Sweep::ray(member.eye + member.right * aside, point + Vec3::Z * height)
+}
+
+/// `point`, and then the places where an SI created there may land.
+pub fn landings(collision: &Collision, point: Vec3) -> impl Iterator<Item = Vec3> {
+    let lowered = move |depth: f32| point - Vec3::Z * depth;
+    let settled = move || {
+        let probe = Sweep::ray(lowered(-4.0), lowered(32.0));
+        let floor = collision.trace(&probe, Filter::INFECTED_SOLID);
+        match floor.hit.filter(|_| !floor.start_solid) {
+            Some(_) => [Some(probe.at(floor.fraction)), None, None],
+            None => [2.0, 4.0, 6.0].map(|depth| Some(lowered(depth))),
+        }
+    };
+    [point, lowered(10.0)].into_iter().chain(std::iter::once_with(settled).flatten().flatten())
+}
+
+/// The first of `viewers` with a clear ray to an SI whose feet are at `point`.
+pub fn first_to_see<'a>(
+    mut viewers: impl Iterator<Item = &'a Member>,
+    point: Vec3,
+    three_rays: bool,
+    collision: &Collision,
+    suspects: &mut Suspects,
+) -> Option<Client> {
+    let each = ray_count(three_rays);
+    loop {
+        let (mut group, mut size) = ([viewers.next()?; FAN_RAYS / 4], 1);
+        for (place, member) in group[1..].iter_mut().zip(viewers.by_ref()) {
+            (*place, size) = (member, size + 1);
+        }
+        let owner = |number: usize| group[number >> each.ilog2()];
+        let numbered = |number: usize| ray(owner(number), point, number & (each - 1));
+        if let Some(number) = collision.first_clear(size * each, numbered, CLEAR_ENOUGH, Filter::SIGHT, suspects) {
+            return Some(owner(number).client());
+        }
+    }
 }
 
 impl<'a> Judge<'a> {
@@ -37,19 +74,9 @@ impl<'a> Judge<'a> {
 
     /// Someone who sees `point` or a place where an SI created there may land.
     pub(crate) fn spawn_seen_by(&mut self, point: Vec3) -> Option<Client> {
-        let seen = self.seen_by(point);
-        if seen.is_some() || !self.ground.map.world.level.has_geometry() {
-            return seen;
-        }
-        let lowered = |depth: f32| point - Vec3::Z * depth;
-        self.seen_by(lowered(10.0)).or_else(|| {
-            let probe = Sweep::ray(lowered(-4.0), lowered(32.0));
-            let floor = self.ground.map.world.collision.trace(&probe, Filter::INFECTED_SOLID);
-            match floor.hit.filter(|_| !floor.start_solid) {
-                Some(_) => self.seen_by(probe.at(floor.fraction)),
-                None => [2.0, 4.0, 6.0].into_iter().find_map(|depth| self.seen_by(lowered(depth))),
-            }
-        })
+        let world = &self.ground.map.world;
+        let places = if world.level.has_geometry() { usize::MAX } else { 1 };
+        landings(&world.collision, point).take(places).find_map(|place| self.seen_by(place))
     }
 
     pub(crate) fn seen_by(&mut self, point: Vec3) -> Option<Client> {
@@ -57,16 +84,7 @@ impl<'a> Judge<'a> {
         if !world.level.has_geometry() {
             return self.viewers().find(|member| self.probably_sees(member, point)).map(Member::client);
         }
-        let three_rays = self.uses_three_rays();
-        let sees = |(member, suspects): &mut (&Member, &mut [Option<ObstacleId>; 2])| {
-            rays(member, point, three_rays).enumerate().any(|(number, ray)| {
-                let suspect = &mut suspects[usize::from(number == 1)];
-                let blocker = world.collision.blocker(&ray, CLEAR_ENOUGH, Filter::SIGHT, *suspect);
-                *suspect = blocker.or(*suspect);
-                blocker.is_none()
-            })
-        };
-        self.viewers().zip(&mut self.caches.suspects.0).find_map(|mut own| sees(&mut own).then(|| own.0.client()))
+        first_to_see(self.viewers(), point, self.uses_three_rays(), &world.collision, &mut self.caches.suspects)
     }
 
     /// Stand-in for a map without geometry: near, level, and with a path not much longer than the straight line.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use mapscope_world::{
     Aabb, Body, Collision, Contents, Filter, Placement, Plane, SurfaceId, Sweep,
-    collision::{CollisionBuilder, ConvexSide, EPSILON, Matter, Nearby, Traits},
+    collision::{CollisionBuilder, ConvexSide, EPSILON, FAN_RAYS, Matter, Nearby, Suspects, Traits},
     convex,
 };
 use parry3d::{
@@ -101,7 +101,7 @@ proptest! {
     fn the_hierarchy_finds_what_trying_every_obstacle_finds(things in things(), sweeps in sweeps()) {
         let (whole, baseline) = (builder(&things).build(), builder(&things).build_baseline());
         let singles: Vec<Collision> = things.chunks(1).map(|one| builder(one).build()).collect();
-        let (mut nearby, mut suspect) = (Nearby::default(), None);
+        let mut nearby = Nearby::default();
         for (sweep, filter) in sweeps.iter().flat_map(|sweep| [Filter::SIGHT, Filter::INFECTED_SOLID].map(|filter| (sweep, filter))) {
             let trace = whole.trace(sweep, filter);
             let each: Vec<_> = singles.iter().map(|one| one.trace(sweep, filter)).collect();
@@ -111,13 +111,20 @@ proptest! {
             prop_assert_eq!(trace.start_solid, each.iter().any(|own| own.start_solid));
             prop_assert_eq!(trace, baseline.trace(sweep, filter));
 
-            nearby.gather(&whole, sweep.bounds().grown(20.0), Filter::INFECTED_SOLID.contents);
+            nearby.gather(&whole, sweep.bounds().grown(20.0), sweep.start.z - 8.0, Filter::INFECTED_SOLID.contents);
             prop_assert_eq!(trace, nearby.trace(&whole, sweep, filter));
-            if filter == Filter::SIGHT {
-                let blocker = whole.blocker(sweep, 0.99, filter, suspect);
-                prop_assert_eq!(blocker.is_some(), trace.fraction < 0.99);
-                suspect = blocker.or(suspect);
-            }
+            prop_assert_eq!(whole.blocker(sweep, 0.99, filter).is_some(), trace.fraction < 0.99);
+        }
+    }
+
+    #[test]
+    fn a_fan_has_the_first_clear_ray_that_single_rays_find(things in things(), sweeps in sweeps(), count in 1..=FAN_RAYS) {
+        let (collision, mut suspects) = (builder(&things).build(), Suspects::default());
+        for (sweep, spread) in sweeps.iter().flat_map(|sweep| [0.02, 1.0, 8.0].map(|spread| (sweep, spread))) {
+            let aside = |number: usize| Vec3::new((number % 4) as f32, (number / 4) as f32, (number % 3) as f32) * spread;
+            let rays: Vec<_> = (0..count).map(|number| Sweep::ray(sweep.start + aside(number), sweep.end - aside(number))).collect();
+            let alone = rays.iter().position(|ray| collision.trace(ray, Filter::SIGHT).fraction >= 0.99);
+            prop_assert_eq!(collision.first_clear(count, |number| rays[number], 0.99, Filter::SIGHT, &mut suspects), alone);
         }
     }
 

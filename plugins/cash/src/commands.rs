@@ -6,6 +6,7 @@ use mapscope_cash::{Arena, Defender, Launch, Pack, Rules, Victim, VictimKind, an
 use mapscope_core::{CurrentMap, SceneSeed, Subsystem, ToolName, despawn_all};
 use mapscope_formats::is_sane;
 use mapscope_map::Map;
+use mapscope_world::collision::Nearby;
 use serde::{Deserialize, Serialize};
 use std::{sync::Arc, time::Duration};
 
@@ -123,12 +124,14 @@ fn drop_packs(world: &mut World, mut launches: Vec<Launch>) {
         .into_iter()
         .for_each(|entity| _ = world.despawn(entity));
 
-    let arena = world.resource::<CashArena>().clone();
+    let (arena, mut nearby) = (world.resource::<CashArena>().clone(), Nearby::default());
     let ledger = world.resource_mut::<CashLedger>().into_inner();
     let first = ledger.packs;
     launches.iter().for_each(|launch| ledger.money.note_drop(launch));
     (ledger.packs, ledger.live) = (first + launches.len() as u64, ledger.live + launches.len());
     world.spawn_batch(
-        (first..).zip(launches).map(|(number, launch)| (PackState(Pack::new(launch, &arena)), PackNumber(number))),
+        (first..)
+            .zip(launches)
+            .map(|(number, launch)| (PackState(Pack::new(launch, &arena, &mut nearby)), PackNumber(number))),
     );
 }

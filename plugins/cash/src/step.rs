@@ -41,8 +41,14 @@ fn fly(
     }
 }
 
-fn judge(arena: Res<CashArena>, packs: Query<(Entity, &PackState), Without<PackVerdict>>, mut commands: Commands) {
-    for (entity, pack) in packs.iter().filter(|(_, pack)| pack.judgement.is_some() || pack.end == Some(End::Expired)) {
-        commands.entity(entity).insert(PackVerdict(Verdict::of(pack, &arena)));
+fn judge(
+    arena: Res<CashArena>,
+    packs: Query<(Entity, &PackState, &Flight), Without<PackVerdict>>,
+    mut commands: Commands,
+) {
+    for (entity, pack, flight) in packs {
+        if pack.judgement.is_some() || pack.end == Some(End::Expired) {
+            commands.entity(entity).insert(PackVerdict(Verdict::of(pack, &arena, &flight.nearby)));
+        }
     }
 }

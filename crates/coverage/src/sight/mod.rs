@@ -16,7 +16,7 @@ pub(crate) use floors::area_under;
 pub(crate) use shadows::Shadows;
 
 pub(crate) const NEAREST: f32 = 16.0;
-pub(crate) const FURTHEST: f32 = 2048.0;
+pub const FURTHEST: f32 = 2048.0;
 const COS_85_DEGREES: f32 = 0.087_155_74;
 
 impl Sample {
@@ -72,7 +72,7 @@ impl Sight {
     pub fn is_clear(&self, eye: &Eye, point: Vec3, shadows: &mut Shadows) -> bool {
         match self {
             Self::Traced { collision, blockers } => {
-                let blocker = collision.blocker(&Sweep::ray(eye.point, point), 1.0, Filter::EVERYTHING, None);
+                let blocker = collision.blocker(&Sweep::ray(eye.point, point), 1.0, Filter::EVERYTHING);
                 if let Some(Body::Terrain(index)) = blocker.map(|blocker| collision.matter(blocker).body) {
                     shadows.cast(blockers[index as usize]);
                 }

@@ -1,8 +1,8 @@
 //! A sweep against a convex solid, eight sides at a time.
 
 use super::{Contact, ConvexSide, EPSILON, Sweep, lanes};
-use crate::SurfaceId;
-use fearless_simd::{f32x8, prelude::*};
+use crate::{Plane, SurfaceId};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
 use glam::Vec3;
 
 #[derive(Debug, Clone)]
@@ -26,6 +26,15 @@ impl SideBlock {
             block.real |= u8::from(!side.bevel) << lane;
         }
         block
+    }
+
+    /// The sides that a ray meets.
+    #[inline(always)]
+    pub fn real_planes(&self) -> impl Iterator<Item = Plane> {
+        let [x, y, z] = &self.normals;
+        lanes(self.real.into())
+            .map(|lane| lane % 8)
+            .map(|lane| Plane { normal: Vec3::new(x[lane], y[lane], z[lane]), distance: self.distances[lane] })
     }
 }
 
@@ -52,13 +61,17 @@ pub(super) fn clip<S: Simd>(simd: S, blocks: &[SideBlock], sweep: &Sweep) -> Con
             return Contact::Miss;
         }
         let gap = before.simd_gt(0.0).select(f32x8::splat(simd, -EPSILON), f32x8::splat(simd, EPSILON));
-        let crossings = ((before + gap) / (before - after)).to_array();
-        for lane in lanes(starts_out) {
-            if crossings[lane] > entry {
-                (entry, entered) = (crossings[lane], Some((block, lane)));
-            }
+        let crossings = (before + gap) / (before - after);
+        let among = |lanes: u32, otherwise: f32| {
+            mask32x8::from_bitmask(simd, lanes.into()).select(crossings, f32x8::splat(simd, otherwise))
+        };
+        let (entries, exits) = (among(starts_out, f32::NEG_INFINITY), among(ends_out, 1.0));
+        let latest = entries.reduce_max();
+        if latest > entry {
+            (entry, entered) =
+                (latest, Some((block, entries.simd_eq(latest).to_bitmask().trailing_zeros() as usize % 8)));
         }
-        exit = lanes(ends_out).fold(exit, |exit, lane| exit.min(crossings[lane]));
+        exit = exit.min(exits.reduce_min());
         leaves |= ends_out != 0;
     }
     match entered {

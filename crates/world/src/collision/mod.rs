@@ -3,11 +3,13 @@
 mod brush;
 mod builder;
 mod bvh;
+mod fan;
 mod filter;
 mod nearby;
 mod triangle;
 
 pub use builder::{CollisionBuilder, ConvexSide, Matter};
+pub use fan::{FAN_RAYS, Suspects};
 pub use filter::{Filter, Traits};
 pub use nearby::Nearby;
 
@@ -38,6 +40,13 @@ pub enum Body {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ObstacleId(u32);
 
+impl ObstacleId {
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A box of half-size `half` whose centre moves from `start` to `end`. With no size it is a ray.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sweep {
@@ -47,18 +56,22 @@ pub struct Sweep {
 }
 
 impl Sweep {
+    #[inline]
     pub fn ray(start: Vec3, end: Vec3) -> Self {
         Self { start, end, half: Vec3::ZERO }
     }
 
+    #[inline]
     pub fn at(&self, fraction: f32) -> Vec3 {
         self.start + (self.end - self.start) * fraction
     }
 
+    #[inline]
     pub fn bounds(&self) -> Aabb {
         Aabb::new(self.start, self.end).grown_by(self.half)
     }
 
+    #[inline(always)]
     fn is_ray(&self) -> bool {
         self.half == Vec3::ZERO
     }
@@ -119,6 +132,14 @@ enum Contact {
 }
 
 impl Contact {
+    /// The hierarchy's own test, for obstacles found some other way: the gap kept in front of a sharp wedge reaches
+    /// past its padded `bounds`, and must not count there.
+    #[inline(always)]
+    fn falls_short_of(self, bounds: Aabb, sweep: &Sweep) -> bool {
+        let (Self::Hit { fraction, .. }, reach) = (self, bounds.grown_by(sweep.half)) else { return false };
+        !reach.contains(sweep.at(fraction)) && reach.entry(sweep.start, sweep.end).is_none()
+    }
+
     #[inline(always)]
     fn stops_before(self, limit: f32) -> bool {
         match self {
@@ -141,7 +162,7 @@ struct Obstacle {
     traits: Traits,
 }
 
-/// Obstacles in an eight-wide bounding volume hierarchy. The vector instructions are chosen at run time.
+/// Obstacles in a sixteen-wide bounding volume hierarchy. The vector instructions are chosen at run time.
 #[derive(Debug)]
 pub struct Collision {
     level: Level,
@@ -163,21 +184,12 @@ impl Collision {
     }
 
     /// Anything that stops a sweep before `limit` of the way. Faster than [`Self::trace`], since any will do.
-    ///
-    /// `suspect` is tried first: neighbouring rays mostly meet the same wall. It must have been returned for the same
-    /// `filter`, and has no effect on whether something is found.
-    pub fn blocker(
-        &self,
-        sweep: &Sweep,
-        limit: f32,
-        filter: Filter,
-        suspect: Option<ObstacleId>,
-    ) -> Option<ObstacleId> {
-        dispatch!(self.level, simd => self.blocker_with(simd, sweep, limit, filter, suspect))
+    pub fn blocker(&self, sweep: &Sweep, limit: f32, filter: Filter) -> Option<ObstacleId> {
+        dispatch!(self.level, simd => self.blocker_with(simd, sweep, limit, filter))
     }
 
     pub fn is_clear(&self, start: Vec3, end: Vec3, filter: Filter) -> bool {
-        self.blocker(&Sweep::ray(start, end), 1.0, filter, None).is_none()
+        self.blocker(&Sweep::ray(start, end), 1.0, filter).is_none()
     }
 
     /// Anything that a standing box touches. A box of no size is a point, which only brushes contain.
@@ -217,20 +229,7 @@ impl Collision {
     }
 
     #[inline(always)]
-    fn blocker_with<S: Simd>(
-        &self,
-        simd: S,
-        sweep: &Sweep,
-        limit: f32,
-        filter: Filter,
-        suspect: Option<ObstacleId>,
-    ) -> Option<ObstacleId> {
-        if let Some(suspect) = suspect
-            && self.contact(simd, suspect, sweep, filter).stops_before(limit)
-            && self.reaches(suspect, sweep)
-        {
-            return Some(suspect);
-        }
+    fn blocker_with<S: Simd>(&self, simd: S, sweep: &Sweep, limit: f32, filter: Filter) -> Option<ObstacleId> {
         self.bvh.visit(
             simd,
             sweep,
@@ -240,13 +239,6 @@ impl Collision {
             #[inline(always)]
             |obstacle| (!self.contact(simd, obstacle, sweep, filter).stops_before(limit)).then_some(limit),
         )
-    }
-
-    /// The hierarchy's own test, for obstacles found some other way: the gap kept in front of a sharp wedge reaches
-    /// past its bounds, and must not count there.
-    #[inline(always)]
-    fn reaches(&self, obstacle: ObstacleId, sweep: &Sweep) -> bool {
-        self.bounds_of(obstacle).grown(bvh::PADDING).grown_by(sweep.half).entry(sweep.start, sweep.end).is_some()
     }
 
     #[inline(always)]
@@ -263,7 +255,7 @@ impl Collision {
                 let touches = match &obstacle.shape {
                     Shape::Convex(_) => matches!(self.contact(simd, id, sweep, filter), Contact::Buried(_)),
                     Shape::Triangle(triangle) => {
-                        !sweep.is_ray() && !filter.skips(obstacle.traits, sweep) && triangle.overlaps(sweep)
+                        !sweep.is_ray() && !filter.skips(obstacle.traits, sweep) && triangle.overlaps(simd, sweep)
                     }
                 };
                 (!touches).then_some(1.0)
@@ -281,7 +273,7 @@ impl Collision {
         match &obstacle.shape {
             Shape::Convex(blocks) => brush::clip(simd, &self.blocks[blocks.start as usize..blocks.end as usize], sweep),
             Shape::Triangle(triangle) if sweep.is_ray() => triangle.clip_ray(sweep, two_sided),
-            Shape::Triangle(triangle) => triangle.clip_box(sweep, two_sided),
+            Shape::Triangle(triangle) => triangle.clip_box(simd, sweep, two_sided),
         }
     }
 }
@@ -296,7 +288,7 @@ pub(crate) fn safe_inverse(vector: Vec3) -> Vec3 {
 #[inline(always)]
 fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize & 7);
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % 16);
         mask &= mask.wrapping_sub(1);
         lane
     })

@@ -2,7 +2,17 @@
 
 use super::{Contact, EPSILON, Sweep};
 use crate::{Aabb, Plane, SurfaceId};
+use fearless_simd::{f32x4, f32x16, mask32x16, prelude::*};
 use glam::Vec3;
+
+/// The lanes of [`Planes`] that hold the bounding box, in the order that settles ties. The last lane holds the face.
+const BOX_LANES: u64 = 0b0111_1000_1000_1000;
+const FACE_LANE: u64 = 1 << 15;
+const BOX_NORMALS: [[f32; 16]; 3] = [
+    [0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., -1., 1., 0.],
+    [0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., -1., 1., 0., 0., 0.],
+    [0., 0., 0., -1., 0., 0., 0., 1., 0., 0., 0., 0., 0., 0., 0., 0.],
+];
 
 #[derive(Debug)]
 pub(super) struct Triangle {
@@ -32,7 +42,8 @@ impl Triangle {
     }
 
     /// The engine treats the triangle as a solid with no back, so a box that already overlaps it passes through.
-    pub fn clip_box(&self, sweep: &Sweep, two_sided: bool) -> Contact {
+    #[inline(always)]
+    pub fn clip_box<S: Simd>(&self, simd: S, sweep: &Sweep, two_sided: bool) -> Contact {
         let travel = self.normal.dot(sweep.end - sweep.start);
         let face = Plane::through(self.corners[0], if two_sided && travel > 0.0 { -self.normal } else { self.normal });
         let (before, after) = heights(face, sweep);
@@ -40,60 +51,124 @@ impl Triangle {
             return Contact::Miss;
         }
         let (mut entry, mut exit, mut entered) = (f32::NEG_INFINITY, 1.0_f32, None);
-        let mut may_hit = |plane: Plane| {
-            let (before, after) = heights(plane, sweep);
-            let crossing = |gap: f32| if before == after { 0.0 } else { (before + gap) / (before - after) };
-            if before > 0.0 && after > 0.0 {
-                return false;
-            } else if before >= 0.0 && after <= 0.0 {
-                if crossing(-EPSILON) > entry {
-                    (entry, entered) = (crossing(-EPSILON), Some(plane.normal));
-                }
-            } else if before >= 0.0 || after >= 0.0 {
-                exit = exit.min(crossing(EPSILON));
+        let mut planes = self.planes(simd, face.normal);
+        for _side in 0..1 + usize::from(two_sided) {
+            let (before, after) = planes.heights(sweep);
+            if (before.simd_gt(0.0) & after.simd_gt(0.0) & planes.in_use).any_true() {
+                return Contact::Miss;
             }
-            true
-        };
-        let back = Plane { normal: -face.normal, distance: -face.distance };
-        let crossed = self.all_rim_planes(&mut may_hit) && may_hit(face) && (!two_sided || may_hit(back));
+            let enters = before.simd_ge(0.0) & after.simd_le(0.0) & planes.in_use;
+            let leaves = (before.simd_ge(0.0) | after.simd_ge(0.0)) & !enters & planes.in_use;
+            let gap = enters.select(f32x16::splat(simd, -EPSILON), f32x16::splat(simd, EPSILON));
+            let crossings = before.simd_eq(after).select(f32x16::splat(simd, 0.0), (before + gap) / (before - after));
+            let entries = enters.select(crossings, f32x16::splat(simd, f32::NEG_INFINITY));
+            let latest = entries.reduce_max();
+            if latest > entry {
+                let tied = entries.simd_eq(latest).to_bitmask();
+                let lane = if tied & BOX_LANES != 0 { tied & BOX_LANES } else { tied }.trailing_zeros() as usize % 16;
+                let [x, y, z] = &planes.normals;
+                (entry, entered) = (latest, Some(Vec3::new(x[lane], y[lane], z[lane])));
+            }
+            exit = exit.min(leaves.select(crossings, f32x16::splat(simd, 1.0)).reduce_min());
+            planes = planes.back(simd);
+        }
         match entered {
-            Some(normal) if crossed && entry < exit + 0.001 => {
+            Some(normal) if entry < exit + 0.001 => {
                 Contact::Hit { fraction: entry.max(0.0), normal, surface: self.surface }
             }
             _ => Contact::Miss,
         }
     }
 
-    pub fn overlaps(&self, standing: &Sweep) -> bool {
-        let behind = |plane| heights(plane, standing).0 <= 0.0;
-        [self.normal, -self.normal].into_iter().all(|normal| behind(Plane::through(self.corners[0], normal)))
-            && self.all_rim_planes(behind)
+    #[inline(always)]
+    pub fn overlaps<S: Simd>(&self, simd: S, standing: &Sweep) -> bool {
+        let planes = self.planes(simd, self.normal);
+        heights(Plane::through(self.corners[0], -self.normal), standing).0 <= 0.0
+            && !(planes.heights(standing).0.simd_gt(0.0) & planes.in_use).any_true()
     }
 
-    /// Whether `test` holds for the planes of the bounding box and of the edges, in the order that settles ties.
+    /// Each of the first three groups of four lanes has the three edges, crossed with one axis.
     #[inline(always)]
-    fn all_rim_planes(&self, mut test: impl FnMut(Plane) -> bool) -> bool {
-        let box_planes = crate::convex::box_planes(Aabb::around(self.corners));
-        if ![4, 5, 2, 3, 0, 1].into_iter().all(|side| test(box_planes[side])) {
-            return false;
+    fn planes<S: Simd>(&self, simd: S, face: Vec3) -> Planes<S> {
+        let ([a, b, c], bounds) = (self.corners, Aabb::around(self.corners));
+        let zero = f32x16::splat(simd, 0.0);
+        macro_rules! each_axis {
+            ($axis:ident => $value:expr) => {
+                [
+                    {
+                        let $axis = 0;
+                        $value
+                    },
+                    {
+                        let $axis = 1;
+                        $value
+                    },
+                    {
+                        let $axis = 2;
+                        $value
+                    },
+                ]
+            };
         }
-        for axis in Vec3::AXES {
-            for edge in 0..3 {
-                let [from, to, opposite] = [0, 1, 2].map(|step| self.corners[(edge + step) % 3]);
-                let normal = (to - from).cross(axis);
-                let axial_or_zero = normal.cmpeq(Vec3::ZERO).bitmask().count_ones() >= 2;
-                if axial_or_zero {
-                    continue;
-                }
-                let normal = normal.normalize();
-                let flip = normal.dot(opposite - from) > EPSILON;
-                if !test(Plane::through(from, if flip { -normal } else { normal })) {
-                    return false;
-                }
-            }
+        macro_rules! corners {
+            ($p:expr, $q:expr, $r:expr) => {
+                each_axis!(axis => f32x16::block_splat(f32x4::load_array(simd, [$p[axis], $q[axis], $r[axis], a[axis]])))
+            };
         }
-        true
+        let (from, to, opposite) = (corners!(a, b, c), corners!(b, c, a), corners!(c, a, b));
+        let edge = each_axis!(axis => to[axis] - from[axis]);
+        let group = each_axis!(axis => mask32x16::from_bitmask(simd, 0b111 << (4 * axis)));
+        let across = each_axis!(axis => {
+            let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+            group[last].select(edge[next], group[next].select(-edge[last], zero))
+        });
+        // An edge along an axis adds nothing to the bounding box's planes.
+        let set = each_axis!(axis => across[axis].simd_ne(0.0));
+        let slanted = set[0] & set[1] | set[1] & set[2] | set[2] & set[0];
+        let scale = f32x16::splat(simd, 1.0) / dot(across, across).sqrt();
+        let across = each_axis!(axis => across[axis] * scale);
+        let flip = dot(across, each_axis!(axis => opposite[axis] - from[axis])).simd_gt(EPSILON);
+
+        let (is_box, is_face) = (mask32x16::from_bitmask(simd, BOX_LANES), mask32x16::from_bitmask(simd, FACE_LANE));
+        let normals = each_axis!(axis => {
+            let fixed = is_face.select(f32x16::splat(simd, face[axis]), f32x16::load_array(simd, BOX_NORMALS[axis]));
+            slanted.select(flip.select(-across[axis], across[axis]), fixed)
+        });
+        let points = each_axis!(axis => {
+            let (least, most) = (f32x16::splat(simd, bounds.min[axis]), f32x16::splat(simd, bounds.max[axis]));
+            is_box.select(normals[axis].simd_gt(0.0).select(most, least), from[axis])
+        });
+        Planes { normals, distances: dot(normals, points), in_use: slanted | is_box | is_face }
     }
+}
+
+/// The planes of a triangle's bounding box, edges and face.
+struct Planes<S: Simd> {
+    normals: [f32x16<S>; 3],
+    distances: f32x16<S>,
+    in_use: mask32x16<S>,
+}
+
+impl<S: Simd> Planes<S> {
+    /// [`heights`] for each.
+    #[inline(always)]
+    fn heights(&self, Sweep { start, end, half }: &Sweep) -> (f32x16<S>, f32x16<S>) {
+        let [x, y, z] = self.normals;
+        let distances = self.distances + (x.abs() * half.x + y.abs() * half.y + z.abs() * half.z);
+        (x * start.x + y * start.y + z * start.z - distances, x * end.x + y * end.y + z * end.z - distances)
+    }
+
+    /// Only the face, turned round.
+    #[inline(always)]
+    fn back(self, simd: S) -> Self {
+        let [x, y, z] = self.normals;
+        Self { normals: [-x, -y, -z], distances: -self.distances, in_use: mask32x16::from_bitmask(simd, FACE_LANE) }
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> f32x16<S> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 /// How far in front of a plane the box is at the start and at the end.
