@@ -39,6 +39,14 @@ impl DepthImage {
         pixels.map(|pixel| (pixel.as_vec2() + 0.5) / Self::SIZE.as_vec2())
     }
 
+    /// The depths at one row of [`Self::places`].
+    #[inline]
+    pub(crate) fn row(&self, y: usize) -> [f32; Self::SIZE.x as usize] {
+        let whole = self.depths.as_chunks().0.get(y).filter(|_| self.size == Self::SIZE);
+        let place = |x: usize| (Vec2::new(x as f32, y as f32) + 0.5) / Self::SIZE.as_vec2();
+        whole.copied().unwrap_or_else(|| std::array::from_fn(|x| self.at(place(x)).1))
+    }
+
     /// The middle of the pixel at a place, and its depth.
     pub fn at(&self, place: Vec2) -> (Vec2, f32) {
         let pixel = (place * self.size.as_vec2()).as_uvec2().min(self.size - 1);

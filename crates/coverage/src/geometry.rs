@@ -6,10 +6,10 @@ use mapscope_world::{Contents, FaceKind, Placement, World, convex::front_normal,
 use sha2::{Digest as _, Sha256};
 
 /// Clockwise, seen from the front.
-pub(crate) type Triangle = [Vec3; 3];
+pub type Triangle = [Vec3; 3];
 
 #[derive(Debug, Default)]
-pub(crate) struct Geometry {
+pub struct Geometry {
     /// Each side that can be mapped.
     pub fronts: Vec<Triangle>,
     pub blockers: Vec<Triangle>,

@@ -1,7 +1,7 @@
-//! Voxels, their facings, and sparse sets of them.
+//! Voxels and their facings.
 
-use glam::{IVec3, Vec3};
-use rustc_hash::FxHashMap;
+use glam::{IVec3, Vec3, Vec3A};
+use std::hash::{Hash, Hasher};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Voxel(pub IVec3);
@@ -9,9 +9,10 @@ pub struct Voxel(pub IVec3);
 impl Voxel {
     #[inline]
     pub fn at(point: Vec3, size: f32) -> Self {
-        Self((point / size).floor().as_ivec3())
+        Self((Vec3A::from(point) / size).floor().as_ivec3())
     }
 
+    #[inline]
     pub fn centre(self, size: f32) -> Vec3 {
         (self.0.as_vec3() + 0.5) * size
     }
@@ -61,6 +62,7 @@ impl Facing {
         Self::ALL[axis * 2 + usize::from(normal[axis] < 0.0)]
     }
 
+    #[inline]
     pub fn normal(self) -> IVec3 {
         IVec3::AXES[self as usize / 2] * (1 - self as i32 % 2 * 2)
     }
@@ -71,50 +73,24 @@ impl Facing {
 }
 
 /// The surfaces in one voxel that face one way.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Cell {
     pub voxel: Voxel,
     pub facing: Facing,
+}
+
+/// One word, where the derived hash would take four.
+impl Hash for Cell {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let [x, y, z] = self.voxel.0.to_array().map(|index| index as u64);
+        state.write_u64(x << 43 ^ y << 23 ^ z << 3 ^ self.facing as u64);
+    }
 }
 
 impl Cell {
     /// Brick by brick, and within one in the order of its bits.
     pub fn order(self) -> ([i32; 3], (usize, u32), Facing) {
         (self.voxel.brick().to_array(), self.voxel.slot(), self.facing)
-    }
-}
-
-/// A hash of bit-masked bricks.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct VoxelSet {
-    index: FxHashMap<IVec3, usize>,
-    bricks: Vec<[u64; 8]>,
-    /// The brick last written to. A ray stays in one for several voxels.
-    recent: Option<(IVec3, usize)>,
-}
-
-impl VoxelSet {
-    pub fn contains(&self, voxel: Voxel) -> bool {
-        let (word, bit) = voxel.slot();
-        self.index.get(&voxel.brick()).is_some_and(|&brick| self.bricks[brick][word] >> bit & 1 != 0)
-    }
-
-    /// True if it was not there before.
-    #[inline]
-    pub fn insert(&mut self, voxel: Voxel) -> bool {
-        let brick = match self.recent {
-            Some((key, brick)) if key == voxel.brick() => brick,
-            _ => self.turn_to(voxel.brick()),
-        };
-        let (word, bit) = voxel.slot();
-        let word = &mut self.bricks[brick][word];
-        std::mem::replace(word, *word | 1 << bit) >> bit & 1 == 0
-    }
-
-    fn turn_to(&mut self, key: IVec3) -> usize {
-        let brick = *self.index.entry(key).or_insert(self.bricks.len());
-        self.bricks.resize(self.index.len(), [0; 8]);
-        self.recent = Some((key, brick));
-        brick
     }
 }

@@ -1,6 +1,6 @@
 //! Cubes of the map, and whether each has been seen well enough to rebuild.
 
-use crate::{Coverage, Keyframe};
+use crate::{Coverage, Keyframe, Voxel};
 use glam::{IVec3, Vec3};
 use mapscope_world::Aabb;
 use serde::Serialize;
@@ -13,7 +13,7 @@ const PAUSE: f64 = 2.0;
 type Key = [i32; 3];
 
 fn key(point: Vec3) -> Key {
-    (point / SIDE).floor().as_ivec3().to_array()
+    Voxel::at(point, SIDE).0.to_array()
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -53,9 +53,12 @@ pub(crate) struct Visits(BTreeMap<Key, Vec<[f64; 2]>>);
 impl Visits {
     pub fn note(&mut self, keyframe: &Keyframe) {
         let now = keyframe.pose.seconds;
-        let mut keys: Vec<_> = keyframe.sightings.iter().map(|sighting| key(sighting.sample.point)).collect();
-        keys.dedup();
-        for key in keys {
+        let mut recent = [None; 4];
+        for key in keyframe.sightings.iter().map(|sighting| key(sighting.sample.point)) {
+            if recent.contains(&Some(key)) {
+                continue;
+            }
+            recent = [Some(key), recent[0], recent[1], recent[2]];
             let ranges = self.0.entry(key).or_default();
             match ranges.last_mut() {
                 Some([_, last]) if (0.0..=PAUSE).contains(&(now - *last)) => *last = now,

@@ -10,6 +10,7 @@ use mapscope_coverage::{
 };
 use mapscope_world::ViewAngles;
 use proptest::{prelude::*, test_runner::RngSeed};
+use rand::RngExt;
 
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() }
@@ -189,6 +190,38 @@ fn keyframes_come_each_quarter_second_and_carry_cuts() {
     assert_eq!(keyframes, [(0.0, false), (0.26, false), (0.75, true), (3.0, true)]);
     let figures = session.figures();
     assert_eq!((figures.mode, figures.poses, figures.cuts, figures.travelled), (Mode::Trail, 7, 2, 51.0));
+}
+
+#[test]
+fn any_depth_image_keeps_the_frontier_that_its_keyframes_announce() {
+    let mut rng = mapscope_map::Seed(3).rng();
+    let odd = [0.0, -1.0, f32::NAN, f32::INFINITY, 1e-30, 1e30];
+    let (atlas, mut session) = (atlas_of(&split_room()), Session::new(Ground::Unknown(Settings::default())));
+    let mut shown = std::collections::HashSet::new();
+    for step in 0..40_u8 {
+        let eye = Vec3::new(rng.random_range(20.0..490.0), rng.random_range(20.0..230.0), 64.0);
+        let view = ViewAngles { pitch: rng.random_range(-60.0..60.0), yaw: rng.random_range(0.0..360.0) };
+        let pose = Pose::new(step.into(), eye, view);
+        let mut depths = DepthImage::rendered(&atlas, &pose).depths().to_vec();
+        (0..step % 4).for_each(|_| depths[rng.random_range(0..14_400)] = odd[rng.random_range(0..odd.len())]);
+        // The same picture at another size.
+        let (size, depths) = match step % 2 {
+            0 => (DepthImage::SIZE, depths),
+            _ => (
+                DepthImage::SIZE / 2,
+                depths.chunks(320).flat_map(|rows| rows[..160].iter().step_by(2)).copied().collect(),
+            ),
+        };
+        let keyframe = session.observe(pose, DepthImage::new(size, depths).as_ref()).unwrap();
+        for (cell, is_frontier) in keyframe.frontier_changes {
+            _ = if is_frontier { shown.insert(cell) } else { shown.remove(&cell) };
+        }
+        // A floor cell stands for the two voxels over it.
+        let figures = session.figures();
+        assert!((shown.len()..=2 * shown.len()).contains(&figures.frontier_cells), "{} {figures:?}", shown.len());
+        assert!((figures.frontier_cells..=4 * figures.frontier_cells).contains(&figures.open_faces.unwrap()));
+    }
+    assert!(session.figures().ever_frontier_cells > 20);
 }
 
 #[test]
