@@ -1,74 +1,89 @@
 //! Runs Mapscope and its peers on the same work in one run, checks that their answers agree, and prints the ratios.
-//!
-//! `cargo run --release --manifest-path benches/Cargo.toml -- [MAP]...`; with no map it uses the demo map.
 
+mod coverage;
 mod field;
 mod jobs;
+mod packs;
+mod peers;
+mod reading;
+mod scenes;
+mod table;
 mod traces;
+mod verdicts;
 
+use clap::{Parser, ValueEnum};
 use mapscope_map::{GameFolder, Map, MapSource, OpenOptions, Progress};
-use std::{
-    hint::black_box,
-    process::ExitCode,
-    time::{Duration, Instant},
-};
+use std::{error::Error, path::PathBuf, process::ExitCode};
+use table::Table;
 
-/// The best of five runs, and the last one's answer.
-fn best_time<T>(mut work: impl FnMut() -> T) -> (Duration, T) {
-    let mut run = || {
-        let began = Instant::now();
-        let answer = black_box(work());
-        (began.elapsed(), answer)
-    };
-    (1..5).fold(run(), |(best, _), _| {
-        let (time, answer) = run();
-        (best.min(time), answer)
-    })
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+enum Work {
+    Traces,
+    Verdicts,
+    Packs,
+    Field,
+    Coverage,
+    Reading,
+    Jobs,
 }
 
-/// Times both on every item, on one thread. Returns whether enough of their answers agree.
-fn compare<I, A>(
-    (work, peer): (&str, &str),
-    items: &[I],
-    ours: impl Fn(&I) -> A,
-    theirs: impl Fn(&I) -> A,
-    agree: impl Fn(&I, &A, &A) -> bool,
-) -> bool {
-    let (our_time, our_answers) = best_time(|| items.iter().map(&ours).collect::<Vec<_>>());
-    let (their_time, their_answers) = best_time(|| items.iter().map(&theirs).collect::<Vec<_>>());
-    let agreeing =
-        items.iter().zip(&our_answers).zip(&their_answers).filter(|((item, a), b)| agree(item, a, b)).count();
-    let share = agreeing as f64 / items.len() as f64;
-    let [ours, theirs] = [our_time, their_time].map(|time| time.as_secs_f64() * 1e6 / items.len() as f64);
-    println!("| {work} | {ours:.3} µs | {peer} {theirs:.3} µs | {:.1}× | {:.2} % |", theirs / ours, 100.0 * share);
-    share >= 0.99
+#[derive(Parser)]
+struct Arguments {
+    /// Maps or navs. With none, the demo map.
+    files: Vec<PathBuf>,
+    /// Leave out all other work.
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Work>,
 }
 
-fn run(map: &Map) -> bool {
-    println!("\n{}: {} obstacles, {} nav areas\n", map.name, map.world.collision.obstacle_count(), map.nav.len());
-    println!("| Work | Mapscope | Peer | Ratio | Answers agree |\n|---|---|---|---|---|");
-    let agreed = (!map.world.level.has_geometry() || traces::run(map)) & field::run(map);
-    jobs::run(map);
-    agreed
+impl Arguments {
+    fn wants(&self, work: Work) -> bool {
+        self.only.is_empty() || self.only.contains(&work)
+    }
 }
 
-fn main() -> ExitCode {
+/// Every comparison is made on one thread.
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started").install(work)
+}
+
+fn run(map: &Map, arguments: &Arguments, table: &mut Table) {
+    let solid = map.world.level.has_geometry();
+    let rows: [(Work, bool, fn(&Map, &mut Table)); 6] = [
+        (Work::Traces, solid, traces::run),
+        (Work::Verdicts, solid, verdicts::run),
+        (Work::Packs, solid, packs::run),
+        (Work::Field, true, field::run),
+        (Work::Coverage, solid, coverage::on_map),
+        (Work::Jobs, true, jobs::run),
+    ];
+    rows.into_iter().filter(|&(work, suits, _)| suits && arguments.wants(work)).for_each(|(.., row)| row(map, table));
+}
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let (arguments, mut table) = (Arguments::parse(), Table::default());
     let options = OpenOptions { game: GameFolder::None, no_props: true, ..OpenOptions::default() };
-    let mut sources: Vec<_> = std::env::args_os().skip(1).map(|path| MapSource::Files(vec![path.into()])).collect();
-    sources.extend(sources.is_empty().then_some(MapSource::Demo));
-    let mut agreed = true;
-    for source in sources {
-        match source.open(&options, &Progress::default()) {
-            Ok(map) if map.nav.is_empty() => eprintln!("{} has no nav to draw places from", map.name),
-            Ok(map) => agreed &= run(&map),
-            Err(error) => {
-                eprintln!("{error}");
-                return ExitCode::from(2);
-            }
+    let files = arguments.files.iter().map(Some);
+    for file in files.chain(arguments.files.is_empty().then_some(None)) {
+        let source = file.map_or(MapSource::Demo, |file| MapSource::Files(vec![file.clone()]));
+        let map = source.open(&options, &Progress::default())?;
+        let obstacles = map.world.collision.obstacle_count();
+        table.begin(&format!("{}: {obstacles} obstacles, {} nav areas", map.name, map.nav.len()));
+        if let Some(file) = file.filter(|_| arguments.wants(Work::Reading)) {
+            reading::run(&std::fs::read(file)?, &mut table);
+        }
+        if !map.nav.is_empty() {
+            run(&map, &arguments, &mut table);
         }
     }
-    if !agreed {
-        eprintln!("fewer than 99 % of some answers agree, so those ratios compare different work");
+    if arguments.wants(Work::Coverage) {
+        for scene in [scenes::rooms(), scenes::hall()] {
+            table.begin(&scene.name);
+            coverage::in_scene(&scene, &mut table);
+        }
     }
-    ExitCode::from(u8::from(!agreed))
+    if table.disagreed {
+        eprintln!("some answers differ too often, so those ratios compare different work");
+    }
+    Ok(ExitCode::from(u8::from(table.disagreed)))
 }

@@ -1,10 +1,13 @@
 //! Rays and box sweeps. The peers get the same brushes and displacements as triangles.
 
-use crate::compare;
+use crate::{
+    peers::{Embree, triangles},
+    table::Table,
+};
 use glam::Vec3;
 use mapscope_cash::sites::Sites;
 use mapscope_map::{Map, Seed};
-use mapscope_world::{Aabb, Filter, Placement, Sweep, convex};
+use mapscope_world::{Aabb, Filter, Sweep};
 use obvhs::{BvhBuildParams, cwbvh::builder::build_cwbvh_from_tris, ray::RayHit, triangle::Triangle};
 use parry3d::{
     math::Pose,
@@ -15,28 +18,9 @@ use rand::RngExt;
 
 const FILTER: Filter = Filter::SIGHT;
 
-fn triangles(map: &Map) -> Vec<[Vec3; 3]> {
-    let (world, level) = (&map.world, &map.world.level);
-    let entities = world.brush_entities.iter().filter(|own| own.solid).map(|own| (own.model, own.placement));
-    let mut triangles = Vec::new();
-    for (model, placement) in [(0, Placement::IDENTITY)].into_iter().chain(entities) {
-        let brushes = level.models[model].brushes.iter().filter(|brush| brush.contents.intersects(FILTER.contents));
-        for polygon in brushes.flat_map(|brush| convex::polygons(&convex::real_planes(brush))) {
-            triangles.extend(
-                (2..polygon.len()).map(|last| [0, last - 1, last].map(|corner| placement.point(polygon[corner]))),
-            );
-        }
-    }
-    let terrain = level.models[0]
-        .faces
-        .iter()
-        .filter(|face| face.terrain.is_some_and(|own| own.contents.intersects(FILTER.contents)));
-    triangles.into_iter().chain(terrain.flat_map(|face| face.corners())).collect()
-}
-
-pub fn run(map: &Map) -> bool {
+pub fn run(map: &Map, table: &mut Table) {
     let (collision, mut rng) = (&map.world.collision, Seed(1).rng());
-    let Some(sites) = Sites::everywhere(map) else { return true };
+    let Some(sites) = Sites::everywhere(map) else { return };
     // A start inside a solid means nothing to a triangle mesh.
     let mut clear_point = |height: f32| loop {
         let point = sites.draw(map, &mut rng).0 + Vec3::Z * height;
@@ -50,7 +34,8 @@ pub fn run(map: &Map) -> bool {
     let sweeps: Vec<_> =
         starts.into_iter().map(|start| Sweep { start, end: start + hop(), half: Vec3::splat(10.0) }).collect();
 
-    let soup = triangles(map);
+    let soup = triangles(map, FILTER);
+    let embree = Embree::new(&soup);
     let indices = (0..soup.len() as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner)).collect();
     let mesh = TriMesh::new(soup.concat(), indices).expect("a map has triangles");
     let listed: Vec<_> =
@@ -87,9 +72,12 @@ pub fn run(map: &Map) -> bool {
     let same = |_: &Sweep, a: &bool, b: &bool| a == b;
 
     let obvhs_clear = |ray: &Sweep| tree.ray_traverse_miss(obvhs_ray(ray), |ray, id| ordered[id].intersect(ray));
-    compare(("Sight ray", "parry"), &rays, is_clear, |ray| !mesh.intersects_local_ray(&parry_ray(ray), 1.0), same)
-        & compare(("Sight ray", "obvhs"), &rays, is_clear, obvhs_clear, same)
-        & compare(("Nearest hit of a ray", "parry"), &rays, fraction, parry_hit, close(4.0))
-        & compare(("Nearest hit of a ray", "obvhs"), &rays, fraction, obvhs_hit, close(4.0))
-        & compare(("Short box sweep", "parry"), &sweeps, fraction, parry_sweep, close(0.5))
+    let parry_clear = |ray: &Sweep| !mesh.intersects_local_ray(&parry_ray(ray), 1.0);
+    table.compare(("Sight ray", "Embree"), &rays, is_clear, |ray| embree.is_clear(ray, 1.0), same);
+    table.compare(("Sight ray", "obvhs"), &rays, is_clear, obvhs_clear, same);
+    table.compare(("Sight ray", "parry"), &rays, is_clear, parry_clear, same);
+    table.compare(("Nearest hit of a ray", "Embree"), &rays, fraction, |ray| embree.first_hit(ray), close(4.0));
+    table.compare(("Nearest hit of a ray", "obvhs"), &rays, fraction, obvhs_hit, close(4.0));
+    table.compare(("Nearest hit of a ray", "parry"), &rays, fraction, parry_hit, close(4.0));
+    table.compare(("Short box sweep", "parry"), &sweeps, fraction, parry_sweep, close(0.5));
 }
