@@ -6,7 +6,7 @@ use crate::{
 use anyhow::Result;
 use bevy::prelude::*;
 use clap::{Parser, Subcommand};
-use mapscope_core::Timeline;
+use mapscope_core::Jobs;
 use mapscope_map::Map;
 use std::process::ExitCode;
 
@@ -32,6 +32,10 @@ enum Command {
     Cash(commands::cash::Arguments),
     /// How much of a world a camera has seen
     Coverage(commands::coverage::Arguments),
+    /// Compares estimated poses with true ones, and fits the controls and the error table
+    Calibrate(commands::calibrate::Arguments),
+    /// Makes a recording with known poses from the walker's route, for trying out estimates
+    Rehearse(commands::rehearse::Arguments),
     /// Checks maps for faults; exits with 1 on errors, or with --baseline when a map got worse
     Audit(commands::audit::Arguments),
     /// Draws a map or a scenario to a PNG file
@@ -47,6 +51,8 @@ impl Cli {
             Some(Command::Spawn(arguments)) => spawn::run(arguments),
             Some(Command::Cash(arguments)) => cash::run(arguments),
             Some(Command::Coverage(arguments)) => coverage::run(arguments),
+            Some(Command::Calibrate(arguments)) => calibrate::run(arguments),
+            Some(Command::Rehearse(arguments)) => rehearse::run(arguments),
             Some(Command::Audit(arguments)) => audit::run(arguments),
             Some(Command::Shot(arguments)) => shot::run(arguments),
             None => return open_window(self.common),
@@ -69,8 +75,14 @@ fn open_window(common: Common) -> Result<ExitCode> {
         }
     };
     let world = app.world_mut();
-    common.seed.into_iter().for_each(|seed| world.set_seed(mapscope_map::Seed(seed)));
-    mapscope_viewer::open_paths(world, common.files);
+    common.apply_to(world);
+    mapscope_viewer::open_paths(world, common.files.clone());
+    // Opening a map clears the edits, so the ends of the route are set again once the first one is there.
+    let mut pending = common.start.or(common.goal).filter(|_| !common.files.is_empty()).map(|_| common);
+    app.add_systems(Last, move |world: &mut World| {
+        let is_open = world.resource::<Jobs>().progress_of("Opening").is_none();
+        pending.take_if(|_| is_open).into_iter().for_each(|common| common.apply_to(world));
+    });
 
     Ok(if app.run().is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -2,11 +2,12 @@
 
 use bevy::prelude::*;
 use mapscope::app::{self, COVERAGE};
-use mapscope_capture::{Event, Stream, TapKind};
+use mapscope_capture::{Event, Stream, TapKind, estimate::Recording};
 use mapscope_core::{Jobs, Layers, Playback, Subsystem, Timeline, Viewpoint, scenario::Scenario};
 use mapscope_coverage::{Atlas, Facing, Figures, Mode, NoCache, Pose, Session, Settings, Walker};
 use mapscope_coverage_plugin::{
-    Angles, Body, Capture, Command, Frontier, HudState, Mapping, RecorderState, SeenVoxel, Views, Wish, listen,
+    Angles, Body, Capture, CoverageCommand, Frontier, HudState, Mapping, RecorderState, SeenVoxel, Views, Wish,
+    estimate, listen, save_walk,
 };
 use mapscope_map::{Map, MapSource};
 use mapscope_world::{Aabb, Filter, Level, ViewAngles, blockout::Blockout};
@@ -107,7 +108,7 @@ fn the_window_s_walker_is_the_command_s_and_a_scenario_replays_it() {
     let expected = alone.figures();
 
     let mut app = scene(Map::demo());
-    app.world_mut().issue::<Mapping>(Command::Explore);
+    app.world_mut().issue::<Mapping>(CoverageCommand::Explore);
     [7, 150, 149, 300].into_iter().for_each(|tick| seek(&mut app, tick));
     assert_eq!(figures(&app), expected);
     let cells = [expected.seen_cells + expected.extra_cells, expected.frontier_cells];
@@ -133,7 +134,7 @@ fn a_recording_plays_a_keyframe_each_tick_on_a_mesh_with_no_spawn() {
     let readings = (0..16).map(|step| Event::Reading(pose(step).into()));
     let mut app = scene(map.clone());
     let events = [Event::Begin(Stream::new("MESH", TapKind::Demo))].into_iter().chain(readings).collect();
-    app.world_mut().issue::<Mapping>(Command::Play(events));
+    app.world_mut().issue::<Mapping>(CoverageCommand::Play(events));
     seek(&mut app, 3);
     assert_eq!((figures(&app).poses, figures(&app).keyframes, figures(&app).target_cells), (6, 3, Some(256)));
     assert!(HudState::of(app.world()).exp.total() > 0);
@@ -253,4 +254,23 @@ fn a_wandering_body_climbs_the_ladder_and_never_sinks_into_the_map() {
         travelled += feet.distance(before);
     }
     assert!(travelled > 15_000.0, "{travelled}");
+}
+
+#[test]
+fn a_walk_is_taped_and_its_estimate_follows_it() {
+    let mut app = scene(Map::demo());
+    let atlas = app.world().resource::<Capture>().session().unwrap().atlas().unwrap().clone();
+    let mut body = Body::new(&atlas.map, atlas.standpoints[atlas.start().unwrap()].feet);
+    (0..600_u16).for_each(|step| _ = walk(&mut body, f32::from(step) * 1.37, 0.02, default()));
+    let (truth, folder) = (mapscope_estimation::Truth::new(body.tape.poses.clone()), tempfile::tempdir().unwrap());
+    save_walk(app.world_mut(), body.tape, folder.path().into());
+    settle(&mut app);
+
+    estimate(app.world_mut(), Recording { inputs: folder.path().into(), ..default() }.completed());
+    settle(&mut app);
+    seek(&mut app, 60);
+    let (hud, poses) = (HudState::of(app.world()), app.world().resource::<Capture>().session().unwrap().poses());
+    assert!(hud.confidence > Some(0.0) && hud.mode == Some(Mode::Full) && poses.len() > 40, "{hud:?}");
+    let worst = poses.iter().map(|pose| truth.at(pose.seconds).unwrap().eye.distance(pose.eye)).fold(0.0, f32::max);
+    assert!(worst < 48.0, "{worst}");
 }

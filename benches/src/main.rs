@@ -2,12 +2,14 @@
 
 mod coverage;
 mod field;
+mod growth;
 mod jobs;
 mod packs;
 mod peers;
 mod reading;
 mod scenes;
 mod table;
+mod town;
 mod traces;
 mod verdicts;
 
@@ -25,6 +27,7 @@ enum Work {
     Coverage,
     Reading,
     Jobs,
+    Growth,
 }
 
 #[derive(Parser)]
@@ -63,6 +66,10 @@ fn run(map: &Map, arguments: &Arguments, table: &mut Table) {
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let (arguments, mut table) = (Arguments::parse(), Table::default());
     let options = OpenOptions { game: GameFolder::None, no_props: true, ..OpenOptions::default() };
+    // First, while the process holds nothing else.
+    if arguments.wants(Work::Growth) {
+        growth::run()?;
+    }
     let files = arguments.files.iter().map(Some);
     for file in files.chain(arguments.files.is_empty().then_some(None)) {
         let source = file.map_or(MapSource::Demo, |file| MapSource::Files(vec![file.clone()]));

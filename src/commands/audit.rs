@@ -1,7 +1,7 @@
 use super::{
     Common, Report, Rows, Table,
+    cvars::Cvars,
     output::{Text, refuse_to_overwrite_a_map, unwritable},
-    spawn::Cvars,
     with_progress,
 };
 use anyhow::Result;

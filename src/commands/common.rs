@@ -5,11 +5,11 @@ use crate::app;
 use anyhow::{Result, anyhow, ensure};
 use bevy::prelude::*;
 use mapscope_core::{
-    CurrentMap,
+    CurrentMap, MapEditing, Timeline,
     scenario::{Scenario, is_scenario},
 };
 use mapscope_formats::setpos::SetPos;
-use mapscope_map::{Edits, GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed};
+use mapscope_map::{Edit, Edits, GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed};
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Default)]
@@ -131,8 +131,15 @@ impl Common {
         Ok(Opened { map, seed: self.seed.map_or(saved.seed, Seed), scene })
     }
 
+    /// Gives a scene the seed and the ends of the route that were asked for.
+    pub fn apply_to(&self, world: &mut World) {
+        self.seed.into_iter().for_each(|seed| world.set_seed(Seed(seed)));
+        let start = self.start.map(|own| Edit::Start(Some(own.position)));
+        world.issue_all::<MapEditing>(start.into_iter().chain(self.goal.map(|own| Edit::Goal(Some(own.position)))));
+    }
+
     pub fn report(&self, json: serde_json::Value, text: impl ToString) -> Report {
-        Report { text: if self.json { format!("{json:#}\n") } else { text.to_string() }, exit_code: 0 }
+        Report::new(self.json, json, text)
     }
 }
 

@@ -18,6 +18,9 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn new(as_json: bool, json: serde_json::Value, text: impl ToString) -> Self {
+        Self { text: if as_json { format!("{json:#}\n") } else { text.to_string() }, exit_code: 0 }
+    }
     pub fn print(self) -> Result<ExitCode> {
         match std::io::stdout().write_all(self.text.as_bytes()) {
             // The reader has seen enough, as `head` does.
@@ -113,8 +116,10 @@ pub fn unwritable(path: &Path, error: impl std::fmt::Display) -> anyhow::Error {
 
 /// `--csv map.bsp`, with the output's name forgotten, must not cost someone their map.
 pub fn refuse_to_overwrite_a_map(path: &Path) -> Result<()> {
-    const INPUTS: [&str; 13] =
-        ["bsp", "nav", "bz2", "zip", "7z", "vpk", "lmp", "tri", "ron", "cfg", "pop", "dem", "jsonl"];
+    const INPUTS: [&str; 17] = [
+        "bsp", "nav", "bz2", "zip", "7z", "vpk", "lmp", "tri", "glb", "gltf", "json", "ron", "cfg", "pop", "dem",
+        "jsonl", "onnx",
+    ];
     let is_input = path.extension().is_some_and(|own| INPUTS.iter().any(|known| own.eq_ignore_ascii_case(known)));
     ensure!(!(is_input && path.exists()), "will not write over {}; give the output a name of its own", path.display());
     Ok(())

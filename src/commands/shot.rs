@@ -16,6 +16,7 @@ use bevy::{
     },
 };
 use mapscope_core::{Jobs, Playback, scenario::Scenario};
+use mapscope_coverage_plugin::Capture;
 use mapscope_viewer::{HidePanels, camera::SceneCamera};
 use std::path::PathBuf;
 
@@ -53,6 +54,7 @@ pub fn run(Arguments { out, size, panels, common }: Arguments) -> Result<Report>
     if let Some(scene) = &opened.scene {
         Scenario::capture(scene.world()).restore(world, opened.map.clone()).map_err(|problem| anyhow!(problem))?;
     }
+    common.apply_to(world);
     world.resource_mut::<Playback>().playing = false;
     if !panels {
         world.insert_resource(HidePanels);
@@ -72,7 +74,8 @@ pub fn run(Arguments { out, size, panels, common }: Arguments) -> Result<Report>
     let mut quiet_frames = 0;
     while quiet_frames < 6 {
         app.update();
-        quiet_frames = if app.world().resource::<Jobs>().is_idle() { quiet_frames + 1 } else { 0 };
+        let is_quiet = app.world().resource::<Jobs>().is_idle() && !app.world().resource::<Capture>().is_behind();
+        quiet_frames = if is_quiet { quiet_frames + 1 } else { 0 };
     }
     let keep =
         |shot: On<ScreenshotCaptured>, mut commands: Commands| commands.insert_resource(Captured(shot.image.clone()));

@@ -1,6 +1,6 @@
 //! The audit's JSON, and what has changed since an earlier one.
 
-use crate::{Finding, Severity};
+use crate::{Finding, Kind, Severity};
 use mapscope_formats::text;
 use mapscope_map::{OpenError, Seed, read_file};
 use serde::{Deserialize, Serialize};
@@ -64,7 +64,8 @@ impl Baseline {
 
 impl Changes {
     pub fn between(before: &[Finding], after: &[Finding]) -> Self {
-        Self { fixed: grown(after, before), broken: grown(before, after) }
+        let was_checked = |finding: &Finding| !after.iter().any(|own| own.kind.stops_check_of(finding.kind));
+        Self { fixed: grown(after, before).into_iter().filter(was_checked).collect(), broken: grown(before, after) }
     }
 }
 
@@ -73,7 +74,9 @@ fn grown(from: &[Finding], to: &[Finding]) -> Vec<Finding> {
     let is_new = |finding: &&Finding| {
         let same = |other: &&Finding| {
             let near = finding.position.zip(other.position).is_none_or(|(a, b)| a.distance(b) <= SAME_PLACE);
+            // A share and a count cannot be compared.
             other.kind == finding.kind
+                && (finding.kind != Kind::TriggerBox || (other.noise > 0.0) == (finding.noise > 0.0))
                 && (near || other.areas.iter().any(|area| finding.areas.binary_search(area).is_ok()))
         };
         let covers = |other: &Finding| {

@@ -264,6 +264,8 @@ fn a_baseline_tells_what_broke_from_what_is_only_noise() {
     let fixed = Changes::between(&before, &[]);
     assert!(fixed.broken.is_empty() && fixed.fixed.iter().any(|finding| finding.kind == Kind::WaveStall));
     assert_eq!(Changes::between(&[], &before).broken, fixed.fixed);
+    let broken_flow = mapscope_audit::Finding { kind: Kind::FlowBreak, ..before[0].clone() };
+    assert!(Changes::between(&before, &[broken_flow]).fixed.iter().all(|unchecked| unchecked.kind != Kind::WaveStall));
     assert_eq!(Changes::between(&before, &run(&map.with_edits(Edits::default()), 1)), Changes::default());
 }
 

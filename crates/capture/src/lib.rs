@@ -3,7 +3,9 @@
 //! A [`Tap`] gives [`Event`]s. A [`Recorder`] puts their poses through a session, and sees to EXP, the log and metrics.
 //! No tap reads a game's memory or changes a game's files, apart from the settings file that [`gsi::write_cfg`] adds.
 
+mod depth_png;
 mod error;
+pub mod estimate;
 mod files;
 pub mod gsi;
 pub mod handoff;

@@ -1,14 +1,14 @@
 //! Pose logs: a header line, then a line of JSON for each pose. Lines pasted from `getpos` are read too.
 
-use crate::{CaptureError, Event, Reading, Result, Stream, TapKind, tap::Feed};
-use glam::{UVec2, Vec3};
-use mapscope_coverage::{DepthImage, METRES_PER_UNIT, Pose, Tier};
+use crate::{CaptureError, Event, Reading, Result, Stream, TapKind, depth_png::DepthPng, tap::Feed};
+use glam::Vec3;
+use mapscope_coverage::{DepthImage, Pose, Tier};
 use mapscope_formats::{json::whole, setpos::SetPos, text};
 use mapscope_world::ViewAngles;
 use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
-    io::{BufRead, BufWriter, Cursor, Read, Write},
+    io::{BufRead, BufWriter, Read, Write},
     ops::Not,
     path::{Path, PathBuf},
     sync::Arc,
@@ -16,7 +16,6 @@ use std::{
 
 const VERSION: u32 = 1;
 const MAX_LINE_BYTES: u64 = 1 << 16;
-const MAX_DEPTH_PIXELS: u64 = 1 << 24;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -188,14 +187,5 @@ fn read_depth(path: &Path) -> std::result::Result<DepthImage, String> {
         format!("{} is no depth image ({cause}); save it as a 16-bit grey PNG in millimetres", path.display())
     };
     let bytes = mapscope_map::read_file(path).map_err(|error| error.to_string())?;
-    let mut png = png::Decoder::new(Cursor::new(bytes)).read_info().map_err(|error| unfit(&error))?;
-    let size = UVec2::from(png.info().size());
-    let pixels = size.as_u64vec2().element_product();
-    if png.output_color_type() != (png::ColorType::Grayscale, png::BitDepth::Sixteen) || pixels > MAX_DEPTH_PIXELS {
-        return Err(unfit(&"it has other colours, or over 16 million pixels"));
-    }
-    let mut values = vec![0; pixels as usize * 2];
-    png.next_frame(&mut values).map_err(|error| unfit(&error))?;
-    let units = |&pair: &[u8; 2]| f32::from(u16::from_be_bytes(pair)) / 1000.0 / METRES_PER_UNIT;
-    DepthImage::new(size, values.as_chunks().0.iter().map(units).collect()).ok_or_else(|| unfit(&"it is empty"))
+    DepthPng::parse(&bytes).map_err(|cause| unfit(&cause))?.in_units().ok_or_else(|| unfit(&"it is empty"))
 }

@@ -13,6 +13,8 @@ pub enum TapKind {
     Log,
     Demo,
     Gsi,
+    /// From an input log and pictures.
+    Estimate,
 }
 
 impl TapKind {
@@ -23,6 +25,7 @@ impl TapKind {
             Self::Log => "log",
             Self::Demo => "demo",
             Self::Gsi => "gsi",
+            Self::Estimate => "estimate",
         }
     }
 }

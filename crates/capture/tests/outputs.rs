@@ -6,7 +6,7 @@ use common::*;
 use glam::{DQuat, DVec3};
 use mapscope_capture::{
     Outputs, Profile, Recorder, Stream, Telemetry,
-    handoff::{self, Recording},
+    handoff::{self, RecorderFiles},
 };
 use mapscope_coverage::{Atlas, Settings};
 use opentelemetry_proto::tonic::{
@@ -194,7 +194,7 @@ fn a_hand_off_holds_cameras_that_see_its_cells() {
     let (atlas, folder) = (room(), tempfile::tempdir().unwrap());
     let (out, video) = (folder.path().join("out"), folder.path().join("video.mp4"));
     fs::write(&video, "abc").unwrap();
-    let recording = Recording { video: Some(video), ..Recording::default() };
+    let recording = RecorderFiles { video: Some(video), ..RecorderFiles::default() };
     let tilted = mapscope_coverage::Pose { view: mapscope_world::ViewAngles { pitch: 20.0, yaw: 130.0 }, ..tour()[0] };
     let recorder = record(&atlas, Outputs::default(), &[tilted]);
     assert_eq!(handoff::write(&out, &recorder, &recording).unwrap().folder, out);

@@ -1,8 +1,10 @@
-use crate::{End, Launch, Pack, Rules, Verdict, reach};
+use crate::{End, HALF_SIZE, Launch, Pack, Rules, Verdict, Victim, pack::STOPS_CASH, reach};
+use glam::{Vec2, Vec3};
 use mapscope_formats::mdl::MdlHeader;
 use mapscope_map::Map;
 use mapscope_nav::PerArea;
-use mapscope_world::{Collision, Files, SurfaceId, collision::Nearby};
+use mapscope_world::{Aabb, Collision, Files, SurfaceId, collision::Nearby};
+use std::f32::consts::FRAC_PI_4;
 
 /// The height of the tank's hull where the game's model is not at hand.
 const TANK_HEIGHT: f32 = 160.0;
@@ -31,6 +33,17 @@ impl Arena {
 
     pub fn elasticity(&self, surface: SurfaceId) -> f32 {
         self.rules.elasticity.unwrap_or_else(|| self.map.world.assets.surface(surface).elasticity).clamp(0.0, 0.9)
+    }
+
+    /// The nearest place to `feet` at which a victim's packs would not start inside anything.
+    pub fn room_near(&self, feet: Vec3, victim: &Victim) -> Option<Vec3> {
+        let lift = Vec3::Z * victim.start_height(self.tank_height);
+        let is_free =
+            |feet: &Vec3| self.collision().overlap(Aabb::centred(feet + lift, HALF_SIZE + 1.0), STOPS_CASH).is_none();
+        let around = |ring: u8| {
+            (0..8_u8).map(move |turn| Vec2::from_angle(f32::from(turn) * FRAC_PI_4) * f32::from(ring) * 12.0)
+        };
+        (0..=12).flat_map(around).map(|step| feet + step.extend(0.0)).find(is_free)
     }
 
     /// Steps a pack until it is judged or expires.

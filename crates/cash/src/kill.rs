@@ -115,12 +115,3 @@ pub fn tank_pack_values(mut left: u32) -> impl Iterator<Item = u32> {
         (value > 0).then_some(value)
     })
 }
-
-/// What each death of a wave spawn is worth. Remainders go to the last.
-pub fn death_values(mut pool: u32, deaths: u32) -> impl Iterator<Item = u32> {
-    (1..=deaths).rev().map(move |left| {
-        let value = pool / left;
-        pool -= value;
-        value
-    })
-}

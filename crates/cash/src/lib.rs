@@ -19,7 +19,7 @@ pub mod sites;
 pub use arena::Arena;
 pub use defender::{Defender, DefenderClass, EYE_HEIGHT};
 pub use judgement::{Judgement, NavMiss};
-pub use kill::{Kill, Launch, Victim, VictimKind, death_values, tank_pack_values};
+pub use kill::{Kill, Launch, Victim, VictimKind, tank_pack_values};
 pub use ledger::Ledger;
 pub use outcome::{Outcome, Support, Verdict};
 pub use pack::{End, HALF_SIZE, Impact, LIFE_TICKS, Pack, STOPS_CASH, TICK_SECONDS};

@@ -17,7 +17,7 @@ pub(crate) fn spawn_areas(map: &Map, team: i64) -> Vec<AreaIndex> {
     let of_team = |team| {
         let spawns =
             map.world.entities.iter().filter(|entity| is_player_spawn(entity) && entity.integer("TeamNum") == team);
-        spawns.filter_map(|entity| map.nav.area_at(entity.origin() + Vec3::Z * 16.0)).collect::<Vec<_>>()
+        spawns.filter_map(|entity| map.nav.area_of_spawn(entity.origin())).collect::<Vec<_>>()
     };
     Some(of_team(team)).filter(|areas| !areas.is_empty()).unwrap_or_else(|| of_team(0))
 }
@@ -37,13 +37,13 @@ pub(crate) fn walkable(map: &Map, team: i64, other: i64) -> PerArea<bool> {
     if spawns.is_empty() {
         return open;
     }
-    let teleports = map.teleports();
+    let mut teleports = map.teleports();
+    teleports.sort_unstable();
     let links = |area| {
-        let leaps = teleports.iter().filter(move |&&(from, _)| from == area).map(|&(_, area)| Link {
-            area,
-            cost: 0.0,
-            ladder: false,
-        });
+        let leaps = teleports[teleports.partition_point(|own| own.0 < area)..]
+            .iter()
+            .take_while(move |own| own.0 == area)
+            .map(|&(_, area)| Link { area, cost: 0.0, ladder: false });
         nav.links_from(area).iter().copied().chain(leaps).filter(|link| open[link.area])
     };
     let reached = spread(nav, spawns.into_iter().map(|area| (area, 0)), f32::INFINITY, links);

@@ -184,3 +184,13 @@ fn a_mission_follows_bases_templates_and_groups() {
             < 1e-6)
     );
 }
+
+#[test]
+fn a_kill_in_a_wall_is_moved_to_where_its_pack_can_fall() {
+    let level = Blockout::parse(
+        r#"(shapes: [Box("wall", (0, -500, 0), (32, 500, 200)), Box("rock", (500, 0, 0), (900, 400, 200))])"#,
+    );
+    let arena = Arena::new(Map::of_level("wall", level.unwrap().build(), None), Rules::default());
+    let moved = |x: f32| arena.room_near(Vec3::new(x, 200.0, 0.0), &Victim::default()).map(|feet| feet.x.round());
+    assert_eq!([-100.0, -2.0, 30.0, 700.0].map(moved), [Some(-100.0), Some(-14.0), Some(54.0), None]);
+}

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 use mapscope_cash::{
-    Arena, End, Judgement, Launch, Ledger, NavMiss, Pack, RuleVersion, Rules, Victim, VictimKind, death_values,
-    tank_pack_values,
+    Arena, End, Judgement, Launch, Ledger, NavMiss, Pack, RuleVersion, Rules, Victim, VictimKind, tank_pack_values,
 };
 use mapscope_formats::nav::{Area, AreaId, NavFile};
 use mapscope_map::{Edits, Map};
@@ -268,7 +267,6 @@ fn example_11_trigger_rules() {
 
 #[test]
 fn example_12_values_and_launches() {
-    assert_eq!(death_values(100, 3).collect::<Vec<_>>(), [33, 33, 34]);
     let packs = |value| {
         tank_pack_values(value)
             .collect::<Vec<_>>()

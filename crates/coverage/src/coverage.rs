@@ -1,6 +1,8 @@
 //! What has been seen of a known map.
 
 use crate::{Atlas, Cell, CellId, Directions, Figures, Keyframe, Pose, Seen, Sighting, worth};
+use glam::Vec3;
+use mapscope_world::Aabb;
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Border {
@@ -37,6 +39,12 @@ impl Coverage {
     #[inline]
     pub fn is_frontier(&self, id: CellId) -> bool {
         self.borders[id.index()].unseen_neighbours > 0
+    }
+
+    /// Boxes that hold every cell beside a frontier cell.
+    pub(crate) fn around_frontier(&self) -> Vec<Aabb> {
+        let bricks = self.atlas.surface.bricks.iter().filter(|brick| brick.cells().any(|id| self.is_frontier(id)));
+        bricks.map(|brick| brick.bounds.grown_by(Vec3::splat(2.0 * self.atlas.settings.voxel))).collect()
     }
 
     pub fn points(&self) -> u64 {

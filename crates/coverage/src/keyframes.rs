@@ -1,6 +1,6 @@
 //! Picks the poses that are worth looking through.
 
-use crate::{Cell, Directions, Pose, Sample, Seen, worth};
+use crate::{Cell, Directions, Pose, Sample, Seen};
 
 /// One cell in one keyframe.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,13 +31,9 @@ impl Keyframe {
     pub fn new_cells(&self) -> usize {
         self.sightings.iter().filter(|sighting| sighting.angles_before == 0).count()
     }
-
-    pub fn points(&self) -> u32 {
-        self.sightings.iter().map(|sighting| worth(sighting.seen.angles) - worth(sighting.angles_before)).sum()
-    }
 }
 
-/// Whether a camera cannot have travelled from one pose to the next.
+/// Whether nothing may be filled in between two poses: they are too far apart, in space or in time.
 pub fn is_cut(from: &Pose, to: &Pose) -> bool {
     let elapsed = to.seconds - from.seconds;
     to.cut || !(0.0..=2.0).contains(&elapsed) || f64::from(from.eye.distance(to.eye)) > 64.0 + 3500.0 * elapsed

@@ -2,7 +2,7 @@
 
 use crate::{
     CellId, Directions, Sample, Seen, Surface,
-    sight::{Eye, Shadows, Sight, in_range},
+    sight::{Eye, FURTHEST, Shadows, Sight, in_range},
     surface::Brick,
 };
 use glam::Vec3;
@@ -24,8 +24,12 @@ struct Huddle {
     eyes: Vec<Eye>,
 }
 
+fn cube(point: &Vec3) -> [i32; 3] {
+    (*point / Vec3::new(256.0, 256.0, 128.0)).floor().as_ivec3().to_array()
+}
+
+/// In the order of their cubes.
 fn huddles(sight: &Sight, eyes: &[Vec3]) -> Vec<Huddle> {
-    let cube = |eye: &Vec3| (*eye / Vec3::new(256.0, 256.0, 128.0)).floor().as_ivec3().to_array();
     let mut eyes = eyes.to_vec();
     eyes.sort_by_key(cube);
     let huddle = |own: &[Vec3]| Huddle {
@@ -36,7 +40,11 @@ fn huddles(sight: &Sight, eyes: &[Vec3]) -> Vec<Huddle> {
 }
 
 fn nearest_first<'a>(huddles: &'a [Huddle], brick: &Brick) -> Vec<&'a Huddle> {
-    let mut near: Vec<_> = huddles.iter().filter(|huddle| in_range(huddle.bounds, brick.bounds)).collect();
+    let reach = brick.bounds.grown_by(Vec3::splat(FURTHEST + 1.0));
+    let ([west, south, _], [east, north, _]) = (cube(&reach.min), cube(&reach.max));
+    let before = |x, y| huddles.partition_point(|huddle| cube(&huddle.bounds.min) < [x, y, i32::MIN]);
+    let around = (west..=east).flat_map(|x| &huddles[before(x, south)..before(x, north + 1)]);
+    let mut near: Vec<_> = around.filter(|huddle| in_range(huddle.bounds, brick.bounds)).collect();
     near.sort_by_cached_key(|huddle| huddle.bounds.centre().distance_squared(brick.bounds.centre()).to_bits());
     near
 }

@@ -13,7 +13,6 @@ const MAX_BLOB_BYTES: u32 = 64 << 20;
 #[derive(Debug, Clone, PartialEq)]
 pub struct DemoHeader {
     pub protocol: i32,
-    pub net_protocol: i32,
     pub map: String,
     /// The game's folder, such as `tf`.
     pub game: String,
@@ -60,7 +59,7 @@ impl DemoHeader {
         let stated = f64::from(header.i32(1060)) / f64::from(header.f32(1056));
         let differs = (10.0..=1000.0).contains(&stated) && (stated / usual - 1.0).abs() > 1e-3;
         let ticks_per_second = if differs { stated } else { usual };
-        Ok(Self { protocol, net_protocol: header.i32(12), map, game, ticks_per_second })
+        Ok(Self { protocol, map, game, ticks_per_second })
     }
 
     /// Standing: the view does not say when the player crouches.

@@ -3,8 +3,7 @@
 use crate::{
     FormatError, METRES_PER_UNIT, Result,
     error::damaged,
-    keyvalues::Block,
-    reader::{Budget, Reader, padded_str},
+    reader::{Budget, Reader},
 };
 use glam::Vec3;
 
@@ -18,7 +17,6 @@ pub struct Phy {
     pub checksum: u32,
     /// A static prop has one; a jointed model has one for each bone.
     pub solids: Vec<Vec<Piece>>,
-    pub surface: Option<String>,
 }
 
 /// The triangles around a convex piece, in model space and map units.
@@ -31,9 +29,7 @@ impl Phy {
         let solids = (0..header.u32(8))
             .map(|_| reader.i32().and_then(|size| reader.take(size)).and_then(pieces))
             .collect::<Result<_>>()?;
-        let text = Block::parse(&padded_str(reader.rest())).unwrap_or_default();
-        let surface = text.blocks("solid").next().and_then(|solid| solid.text("surfaceprop")).map(str::to_owned);
-        Ok(Self { checksum: header.u32(12), solids, surface })
+        Ok(Self { checksum: header.u32(12), solids })
     }
 }
 

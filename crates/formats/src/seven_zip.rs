@@ -7,6 +7,8 @@ use std::{collections::BTreeMap, io::Cursor};
 /// Every file, by [`content_path`].
 pub fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
     let mut reader = ArchiveReader::new(Cursor::new(bytes), Password::empty()).map_err(damaged)?;
+    // Its threads help only with streams far larger than a map, and wait a tenth of a second on a damaged one.
+    reader.set_thread_count(1);
     if reader.archive().files.iter().fold(0, |total: u64, file| total.saturating_add(file.size)) > MAX_FILE_BYTES {
         return Err(FormatError::TooLarge);
     }

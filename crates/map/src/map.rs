@@ -162,8 +162,11 @@ impl Map {
     /// The playable part: where the nav is, or else whatever is there.
     pub fn playable_bounds(&self) -> Aabb {
         let world = self.world.level.models.first().map(|model| model.bounds).unwrap_or_default();
-        let entities = Aabb::around(self.world.entities.iter().filter_map(|entity| entity.vector("origin")));
-        let found = [self.nav.bounds, world, entities].into_iter().find(|bounds| !bounds.is_empty());
+        let entities = || Aabb::around(self.world.entities.iter().filter_map(|entity| entity.vector("origin")));
+        let found = [self.nav.bounds, world]
+            .into_iter()
+            .chain(std::iter::once_with(entities))
+            .find(|bounds| !bounds.is_empty());
         found.unwrap_or(Aabb::centred(Vec3::ZERO, Vec3::splat(512.0)))
     }
 }

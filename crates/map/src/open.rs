@@ -133,11 +133,20 @@ impl Found {
         let lead = inputs.choose_map(options.map.as_deref(), paths)?;
         let mut found = Self { name: lead.stem.clone(), ..Self::default() };
         found.report.warnings.clone_from(&inputs.warnings);
+        let left_out =
+            |other: &Input| format!("{} was left out, because {} has the same name", other.label, lead.label);
+        found.report.warnings.extend(inputs.namesakes(lead).map(left_out));
+        found.watched.extend(paths.iter().filter(|path| path.is_file()).cloned());
         let several = inputs.map_names().len() > 1 && options.map.is_some();
         let companion = |role| {
             let named = inputs.files.iter().rfind(|input| input.role == role && input.named && !several);
             let same_name = || inputs.files.iter().find(|input| input.role == role && input.is_called(&lead.stem));
-            named.or_else(same_name).cloned()
+            let is_beside =
+                |input: &&Input| input.path().zip(lead.path()).is_some_and(|(own, map)| own.parent() == map.parent());
+            let mut beside =
+                inputs.files.iter().filter(|input| input.role == role && input.is_called(&lead.stem)).filter(is_beside);
+            // Where two maps have one name, each has its own nav.
+            inputs.namesakes(lead).next().and_then(|_| beside.next()).or(named).or_else(same_name).cloned()
         };
 
         let patches = found.read_patches(&inputs, lead, several)?;

@@ -129,6 +129,22 @@ fn several_maps_are_listed_until_one_is_picked() {
 }
 
 #[test]
+fn of_two_maps_with_one_name_the_first_opens_with_its_own_nav_and_says_so() {
+    let files: [(&str, &[u8]); 4] =
+        [("v1/a.bsp", &plain()), ("v1/a.nav", &nav(16, 0, 5)), ("v2/a.bsp", &plain()), ("v2/a.nav", &nav(16, 0, 3))];
+    let map = open(&files, &files.map(|own| own.0)).unwrap();
+    assert!(map.nav.len() == 5 && map.report.warnings[0].contains("has the same name"), "{:?}", map.report);
+    let meshes = open(&[("a.tri", &[0; 36]), ("b.gltf", b"{}")], &["a.tri", "b.gltf"]);
+    assert_eq!(meshes.unwrap_err(), OpenError::SeveralMaps(vec!["a".into(), "b".into()]));
+}
+
+#[test]
+fn a_map_inside_an_archive_is_watched_through_the_archive() {
+    let map = open(&[("pack.zip", &zip(&[("a.bsp", &plain())]))], &["pack.zip"]).unwrap();
+    assert!(map.watched.iter().any(|path| path.ends_with("pack.zip")));
+}
+
+#[test]
 fn the_pakfile_comes_before_the_game_and_the_game_keeps_its_own_order() {
     let info =
         b"GameInfo { FileSystem { SearchPaths { game+mod tf/first.vpk Game |gameinfo_path|. platform other } } }";

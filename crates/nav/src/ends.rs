@@ -54,7 +54,8 @@ impl Ends {
             world.numbered_entities().filter(|(_, own)| own.is_any(&["info_changelevel", "trigger_changelevel"]));
         let exits: Vec<_> =
             exits.filter_map(|(id, _)| world.entity_bounds(id)).flat_map(|own| mesh.touching(own.grown(8.0))).collect();
-        let exit_room = rooms.iter().position(|room| room.iter().any(|area| exits.contains(area)));
+        let at_exits = std::collections::BTreeSet::from_iter(&exits);
+        let exit_room = rooms.iter().position(|room| room.iter().any(|area| at_exits.contains(area)));
         let exits = exit_room.map_or(exits, |room| rooms.remove(room));
 
         let start = start.map(|area| (area, EndBasis::Chosen)).or_else(|| find_start(mesh, world, &rooms));
@@ -95,7 +96,7 @@ impl Ends {
 fn find_start(mesh: &NavMesh, world: &World, rooms: &[Vec<AreaIndex>]) -> Option<(AreaIndex, EndBasis)> {
     let has = |area: AreaIndex, flags| mesh[area].spawn_attributes.intersects(flags);
     let spawns = world.entities.iter().filter(|entity| is_player_spawn(entity));
-    let spawns: Vec<_> = spawns.filter_map(|entity| mesh.area_at(entity.origin() + Vec3::Z * 16.0)).collect();
+    let spawns: Vec<_> = spawns.filter_map(|entity| mesh.area_of_spawn(entity.origin())).collect();
     let marked: Vec<_> = mesh.indices().filter(|&area| has(area, SpawnAttributes::PLAYER_START)).collect();
     let spawn_in = |flags| spawns.iter().copied().find(|&area| has(area, flags));
 

@@ -208,6 +208,11 @@ impl NavMesh {
         within.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(area, _)| area)
     }
 
+    /// Mappers sink spawn points a little into the floor.
+    pub fn area_of_spawn(&self, origin: Vec3) -> Option<AreaIndex> {
+        self.area_at(origin + Vec3::Z * 16.0)
+    }
+
     /// The area under `point`, otherwise the nearest within [`Self::REACH`].
     pub fn area_at(&self, point: Vec3) -> Option<AreaIndex> {
         self.area_beneath(point).or_else(|| self.nearest(point, Self::REACH))

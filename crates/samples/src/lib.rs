@@ -5,12 +5,14 @@ mod demos;
 mod maps;
 mod meshes;
 mod models;
+mod onnx;
 
 pub use archives::*;
 pub use demos::*;
 pub use maps::*;
 pub use meshes::*;
 pub use models::*;
+pub use onnx::*;
 
 pub fn words(values: &[i32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()

@@ -2,7 +2,12 @@
 
 use crate::{Folder, Outcome, Trial, play::ATLAS, texts};
 use glam::Vec3;
-use mapscope_capture::{Event, Outputs, Profile, Recorder, Stream, Tap, gsi::Post, today};
+use mapscope_capture::{
+    Event, Outputs, Profile, Recorder, Stream, Tap,
+    estimate::{DepthUse, Estimation, Recording},
+    gsi::Post,
+    today,
+};
 use mapscope_coverage::{Ground, Pose, Session, Settings, spec::CaptureSpec};
 use mapscope_formats::text;
 use mapscope_samples as samples;
@@ -17,6 +22,8 @@ pub(crate) const TRIALS: &[Trial] = &[
         run: |bytes| record(&Folder::with(&[("poses", LOG.as_bytes()), ("0.png", bytes)])),
         samples: || vec![samples::depth_png()],
     },
+    Trial { name: "input_log", run: |bytes| estimate(bytes, CALIBRATION.as_bytes()), samples: || texts(&[INPUTS]) },
+    Trial { name: "calibration", run: |bytes| estimate(INPUTS.as_bytes(), bytes), samples: || texts(&[CALIBRATION]) },
     Trial {
         name: "gsi_post",
         run: |bytes| {
@@ -49,6 +56,19 @@ const LOG: &str = r#"{"version":1,"map":"room","source":"log","tier":0}
 setpos 210 45 64;setang 0 180 0
 "#;
 
+const INPUTS: &str = "# Mapscope input log version 1
+# map room
+# setpos 99 119 64;setang 0 0 0
+t,dx,dy,keys
+0,0,0,w
+0.25,120,-8,w a
+0.75,-3,0,ctrl
+1,0,0,
+";
+
+const CALIBRATION: &str = r#"{"version":1,"sensitivity":2.5,"speed":250,"accelerate":10,"friction":4,"eye_height":64,
+"ducked_eye_height":28,"errors":[{"seconds":0.5,"bound":20},{"seconds":2,"bound":90}]}"#;
+
 const POST: &str = r#"{"provider":{"steamid":"1"},"map":{"name":"room"},"auth":{"token":"t"},"player":{"steamid":"1",
 "activity":"playing","state":{"health":100},"spectarget":"1","position":"99.00, 119.00, 0.00","forward":"0.6, 0.8, 0.0"}}"#;
 
@@ -64,6 +84,28 @@ fn pose() -> Pose {
 
 fn poses(bytes: &[u8]) -> Outcome {
     record(&Folder::with(&[("poses", bytes), ("0.png", &samples::depth_png())]))
+}
+
+fn estimate(inputs: &[u8], calibration: &[u8]) -> Outcome {
+    let depth = samples::depth_png();
+    let files = [
+        ("inputs.csv", inputs),
+        ("calibration.json", calibration),
+        ("depth/0.0.png", &depth),
+        ("depth/0.5.png", &depth),
+    ];
+    let folder = Folder::with(&files);
+    let estimation = Estimation::of(&Recording { inputs: folder.path(""), ..Recording::default() }.completed())?;
+    // A day of holding a key is allowed, and takes too long to try thousands of times.
+    let (first, last) = estimation.log.span();
+    for event in
+        if last - first < 3600.0 { estimation.events(&DepthUse::InMemory, &Default::default())? } else { Vec::new() }
+    {
+        assert!(
+            !matches!(event, Event::Reading(own) if !own.pose.eye.is_finite() || own.confidence.is_none_or(f32::is_nan))
+        );
+    }
+    Ok(())
 }
 
 /// On a map, and on none, where depth images make the world.

@@ -79,11 +79,6 @@ impl Aabb {
     }
 
     #[inline]
-    pub fn encloses(self, other: Self) -> bool {
-        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
-    }
-
-    #[inline]
     pub fn touches(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }

@@ -50,18 +50,14 @@ pub struct Assets {
     shapes: BTreeMap<String, ModelShape>,
     /// Drawn or solid materials whose `.vmt` was not found.
     pub missing_materials: usize,
-    /// Solid static props whose model was not found, and which therefore do not collide.
+    /// Solid static props whose model was not found or not wanted, and which therefore do not collide.
     pub missing_props: usize,
-    /// No surface-property script was found.
-    pub stock_elasticity: bool,
 }
 
 impl Assets {
     /// With `props` off no model is read, so none collides.
     pub fn load(level: &Level, entities: &[Entity], files: &dyn Files, props: bool) -> Self {
-        let scripted = scripted_table(files);
-        let stock_elasticity = scripted.is_none();
-        let table = scripted.unwrap_or_else(SurfaceTable::stock);
+        let table = scripted_table(files).unwrap_or_else(SurfaceTable::stock);
         let surface = |source: &str, property: &str, guessed| Surface {
             source: source.to_lowercase(),
             property: property.to_lowercase(),
@@ -91,7 +87,7 @@ impl Assets {
             let hull = Aabb::new(header.hull_min, header.hull_max);
             shapes.insert(name, ModelShape { hull, contents: header.contents, surface: id, pieces });
         }
-        let mut assets = Self { surfaces, shapes, missing_materials, missing_props: 0, stock_elasticity };
+        let mut assets = Self { surfaces, shapes, missing_materials, missing_props: 0 };
         let solid = level.props.iter().filter(|prop| prop.solidity != PropSolidity::None);
         assets.missing_props = solid.filter(|prop| assets.shape(&prop.model).is_none()).count();
         assets
@@ -121,7 +117,9 @@ fn scripted_table(files: &dyn Files) -> Option<SurfaceTable> {
 
 fn read_model(files: &dyn Files, path: &str) -> Option<(MdlHeader, Vec<Piece>)> {
     let header = MdlHeader::parse(&files.read(path)?).ok()?;
-    let phy = files.read(&format!("{}.phy", path.strip_suffix(".mdl")?)).and_then(|bytes| Phy::parse(&bytes).ok());
+    // With a damaged hull the model counts as missing, which reports say, rather than as not solid.
+    let phy =
+        files.read(&format!("{}.phy", path.strip_suffix(".mdl")?)).map(|bytes| Phy::parse(&bytes)).transpose().ok()?;
     // Further solids belong to bones, and a prop collides by the first alone.
     Some((header, phy.and_then(|phy| phy.solids.into_iter().next()).unwrap_or_default()))
 }

@@ -11,6 +11,7 @@ pub mod convex;
 mod from_bsp;
 mod level;
 pub mod lighting;
+mod obstacles;
 mod placement;
 pub mod solidity;
 mod surfaces;

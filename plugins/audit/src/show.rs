@@ -8,7 +8,7 @@ use mapscope_core::{CurrentMap, Layers, Subsystem, Timeline, Tracks, Viewpoint};
 use mapscope_map_plugin::EntityInspector;
 use mapscope_nav_plugin::outline_area;
 use mapscope_spawn::Situation;
-use mapscope_spawn_plugin::{SpawnCommand, SpawnDirector, Spawns, next_wave};
+use mapscope_spawn_plugin::{Spawns, next_wave, place_team};
 use mapscope_viewer::{Inspect, Overlay, Selection, camera, egui::Ui, theme, widgets};
 
 pub(crate) fn finding(world: &mut World, finding: &Finding) {
@@ -20,9 +20,8 @@ pub(crate) fn finding(world: &mut World, finding: &Finding) {
     };
     match finding.scene {
         Scene::Team(percent) if open_tab(world, Spawns::NAME) => {
-            world.track::<Spawns>().restart(world);
-            let ground = world.resource::<SpawnDirector>().ground();
-            world.issue::<Spawns>(SpawnCommand::Team(ground.route.team(&ground.map, percent, Situation::Together)));
+            mapscope_core::scenario::keep_and_restart(world, world.track::<Spawns>());
+            world.issue::<Spawns>(place_team(world, percent, Situation::Together));
             next_wave(world);
             world.resource_mut::<Viewpoint>().distance = 3200.0;
         }

@@ -1,73 +1,22 @@
-//! Clicks in the scene, and one pack's story.
+//! One pack's story.
 
-use crate::{
-    Cash, CashCommand, CashLedger, DefenderState, Flight, PackNumber, PackState, PackVerdict, Spread,
-    draw::colour_of,
-    panel::{ClickAction, Controls},
-};
+use crate::replay;
+use crate::{Flight, PackNumber, PackState, PackVerdict, draw::colour_of, panel::Controls};
 use bevy::prelude::*;
-use mapscope_cash::{Defender, EYE_HEIGHT, End, HALF_SIZE, Judgement, Launch, NavMiss, Pack, Verdict};
-use mapscope_core::{CurrentMap, Playback, Timeline, Viewpoint};
+use mapscope_cash::{EYE_HEIGHT, End, HALF_SIZE, Judgement, NavMiss, Pack, Verdict};
+use mapscope_core::{CurrentMap, Playback, Viewpoint};
 use mapscope_formats::setpos::setpos;
 use mapscope_map_plugin::EntityInspector;
 use mapscope_nav_plugin::outline_area;
 use mapscope_viewer::{
-    Gesture, Inspect, Overlay, Pointer, Selection,
+    Inspect, Overlay, Selection,
     egui::{RichText, Ui},
     theme,
     widgets::{self, fact},
 };
 use mapscope_world::Aabb;
 
-pub(crate) fn pointer(world: &mut World, pointer: &Pointer) -> bool {
-    let defender = world.query::<&DefenderState>().iter(world).next().map(|own| own.0);
-    // A kill on a wall happens on the floor by it, if there is one.
-    let standing = pointer.surface.filter(|(_, hit)| hit.normal.z > 0.3).map(|(point, _)| point);
-    let off_wall = pointer.surface.map(|(point, hit)| point + hit.normal * 24.0);
-    let feet = standing.or(pointer.floor.map(|(_, point)| point)).or(off_wall);
-    match (pointer.gesture, defender) {
-        (Gesture::DragStart, Some(defender)) => {
-            let grabbed =
-                pointer.nearest([((), defender.feet), ((), defender.feet + Vec3::Z * EYE_HEIGHT)], 16.0).is_some();
-            grabbed.then(|| world.issue::<Cash>(CashCommand::Defender(Some(defender)))).is_some()
-        }
-        (Gesture::Drag, Some(defender)) => {
-            let moved = pointer.floor.map(|(_, feet)| CashCommand::Defender(Some(Defender { feet, ..defender })));
-            moved.map(|command| world.issue_more::<Cash>(command)).is_some()
-        }
-        (Gesture::Click, _) if !pointer.modifiers.shift => click(world, pointer, feet),
-        _ => false,
-    }
-}
-
-fn click(world: &mut World, pointer: &Pointer, feet: Option<Vec3>) -> bool {
-    let mut packs = world.query::<(&PackNumber, &PackState)>();
-    if let Some(number) = pointer.nearest(packs.iter(world).map(|(number, pack)| (*number, pack.position)), 6.0) {
-        world.insert_resource(Selection::of(PackInspector(number)));
-        return true;
-    }
-    let (&Controls { action, victim, .. }, Some(feet)) = (world.resource(), feet) else { return false };
-    match action {
-        ClickAction::Kill => issue_and_select(world, CashCommand::Kill { victim, spread: Spread::At(feet), count: 1 }),
-        ClickAction::Place(class) => world.issue::<Cash>(CashCommand::Defender(Some(Defender { class, feet }))),
-        ClickAction::Inspect => return false,
-    }
-    true
-}
-
-fn issue_and_select(world: &mut World, command: CashCommand) {
-    world.issue::<Cash>(command);
-    let newest = world.resource::<CashLedger>().packs.checked_sub(1);
-    world.insert_resource(newest.map(|number| Selection::of(PackInspector(PackNumber(number)))).unwrap_or_default());
-}
-
-/// Drops a pack again, exactly as it flew before, and selects it.
-pub fn replay(world: &mut World, launch: Launch) {
-    issue_and_select(world, CashCommand::Launch(launch));
-    world.resource_mut::<Playback>().playing = true;
-}
-
-struct PackInspector(PackNumber);
+pub(crate) struct PackInspector(pub PackNumber);
 
 impl PackInspector {
     fn find(&self, world: &mut World) -> Option<(Pack, Flight, Option<Verdict>)> {

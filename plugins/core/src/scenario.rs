@@ -173,6 +173,14 @@ pub fn open_scenario(world: &mut World, path: &Path, files: Vec<PathBuf>) {
     });
 }
 
+/// A restart cannot be undone, so what it wipes out is kept first.
+pub fn keep_and_restart(world: &mut World, track: &dyn crate::Track) {
+    if track.tick(world) > 0 && track.has_commands(world) {
+        keep_scene(world);
+    }
+    track.restart(world);
+}
+
 /// Keeps the open scene under its map's name, if the user has done anything in it.
 pub fn keep_scene(world: &mut World) {
     let Some(KeptScenes(folder)) = world.get_resource().filter(|_| Tracks::hold_commands(world)) else { return };

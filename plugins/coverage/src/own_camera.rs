@@ -1,6 +1,6 @@
 //! The window's camera as a source of poses: flying, walking, or riding along with another source.
 
-use crate::{Body, Capture, Command, LiveTap, Mapping, Wish, atlases::Atlases};
+use crate::{Body, Capture, CoverageCommand, LiveTap, Mapping, Tape, Wish, atlases::Atlases};
 use bevy::prelude::*;
 use mapscope_core::{CameraMode, CurrentMap, Jobs, Layers, Playback, Subsystem, Timeline, Viewpoint};
 use mapscope_coverage::{EYE_HEIGHT, Pose};
@@ -11,6 +11,23 @@ use std::sync::Arc;
 /// Present while the camera is a player's eye.
 #[derive(Resource)]
 pub struct Walking(pub Body);
+
+/// The tape of a walk that has ended.
+#[derive(Resource)]
+struct LastWalk(Tape);
+
+/// Of the present walk, or else the last one on this map.
+pub(crate) fn tape(world: &World) -> Option<&Tape> {
+    let present = world.get_resource::<Walking>().map(|walking| &walking.0.tape);
+    let tape = present.or(world.get_resource::<LastWalk>().map(|last| &last.0));
+    tape.filter(|tape| tape.seconds() > 0.0 && tape.log.map == world.resource::<CurrentMap>().name)
+}
+
+fn stop_walking(world: &mut World) {
+    if let Some(Walking(body)) = world.remove_resource() {
+        world.insert_resource(LastWalk(body.tape));
+    }
+}
 
 /// Something other than the user moves the pose.
 pub(crate) fn is_driven(world: &World) -> bool {
@@ -30,7 +47,7 @@ pub(crate) fn record(world: &mut World, mut last: Local<Option<(u64, Pose)>>) {
     let is_replay = !Mapping::is_busy(world) && world.track::<Mapping>().is_running(world);
     if shown && view.mode == CameraMode::Fly && !capture.has_looked && !is_still && !is_replay {
         let walking = world.get_resource::<Walking>().is_some_and(|body| body.0.eye().distance(pose.eye) < 1.0);
-        world.issue::<Mapping>(Command::Look { eye: pose.eye, view: pose.view, walking });
+        world.issue::<Mapping>(CoverageCommand::Look { eye: pose.eye, view: pose.view, walking });
         *last = Some((world.resource::<Capture>().generation, pose));
     }
 }
@@ -51,9 +68,9 @@ fn starting_place(world: &World) -> Option<(Vec3, ViewAngles)> {
 
 pub(crate) fn take_over(world: &mut World, on_foot: bool) {
     world.remove_resource::<LiveTap>();
-    world.remove_resource::<Walking>();
+    stop_walking(world);
     if world.resource::<Capture>().is_moving() {
-        world.issue::<Mapping>(Command::Stop);
+        world.issue::<Mapping>(CoverageCommand::Stop);
     }
     world.resource_mut::<Playback>().playing = true;
     let Some((feet, angles)) = starting_place(world) else {
@@ -83,14 +100,16 @@ pub(crate) fn steer(overlay: &Overlay, world: &mut World) {
     let keeps_walking = |walking: &Walking| in_first_person && !driven && Arc::ptr_eq(&walking.0.map.world, &map);
     let (before, angles) = (view, view.angles);
 
-    if let Some(mut walking) = world.remove_resource::<Walking>().filter(keeps_walking) {
+    if !world.get_resource().is_some_and(keeps_walking) {
+        stop_walking(world);
+    }
+    if let Some(mut walking) = world.get_resource_mut::<Walking>() {
         let typing = context.text_edit_focused();
         let down = |key| !typing && context.input(|input| input.key_down(key) && !input.modifiers.command);
         let axis = |plus, minus| f32::from(down(plus)) - f32::from(down(minus));
         let (heading, crouch) = (Vec2::new(axis(Key::W, Key::S), axis(Key::A, Key::D)), down(Key::C));
         walking.0.advance(Wish { heading, view: angles, jump: down(Key::Space), crouch }, seconds);
         view.stand_at(walking.0.eye(), angles);
-        world.insert_resource(walking);
     } else if let Some(pose) = world.resource::<Capture>().last_pose().filter(|_| in_first_person && driven) {
         let share = if pose.cut { 1.0 } else { 1.0 - (-seconds * 6.0 * world.resource::<Playback>().speed).exp() };
         let turn = (pose.view.yaw - angles.yaw + 180.0).rem_euclid(360.0) - 180.0;

@@ -1,10 +1,7 @@
 //! Poses from outside the window.
 
-use crate::{Capture, Command, Mapping};
-use bevy::{
-    prelude::*,
-    winit::{EventLoopProxyWrapper, WinitUserEvent},
-};
+use crate::{Capture, CoverageCommand, Mapping};
+use bevy::prelude::*;
 use mapscope_capture::{Event, FileOptions, Next, Stream, Tap, gsi::Token, is_unfinished_demo};
 use mapscope_core::{Jobs, Layers, Notices, Playback, Subsystem, Timeline};
 use std::{path::Path, time::Duration};
@@ -36,14 +33,18 @@ pub fn play_file(world: &mut World, path: &Path) {
         _ = progress.begin("Reading the recording", 0);
         Tap::file(&path, FileOptions::default())?.read_to_end()
     };
-    world.resource_mut::<Jobs>().start("Reading poses", work, |world, events| match events {
+    world.resource_mut::<Jobs>().start("Reading poses", work, play);
+}
+
+pub(crate) fn play(world: &mut World, events: mapscope_capture::Result<Vec<Event>>) {
+    match events {
         Ok(events) => {
             world.remove_resource::<LiveTap>();
             show_tool(world);
-            world.issue::<Mapping>(Command::Play(events));
+            world.issue::<Mapping>(CoverageCommand::Play(events));
         }
         Err(error) => world.resource_mut::<Notices>().error(error),
-    });
+    }
 }
 
 /// A demo that the game is still writing is followed, and any other is played.
@@ -66,11 +67,9 @@ pub fn listen(world: &mut World, port: u16, token: Token) -> Option<u16> {
 }
 
 fn attach(world: &mut World, tap: Tap, label: String) {
-    if let Some(proxy) = world.get_resource::<EventLoopProxyWrapper>().map(|wrapper| (**wrapper).clone()) {
-        tap.on_event(move || _ = proxy.send_event(WinitUserEvent::WakeUp));
-    }
+    tap.on_event(mapscope_viewer::alarm(world));
     if world.resource::<Capture>().is_moving() {
-        world.issue::<Mapping>(Command::Stop);
+        world.issue::<Mapping>(CoverageCommand::Stop);
     }
     world.insert_resource(LiveTap { tap, label, stream: None, dropped: 0, has_missed: false });
     show_tool(world);
@@ -81,6 +80,8 @@ pub(crate) fn poll(world: &mut World) {
         return;
     }
     let Some(mut live) = world.remove_resource::<LiveTap>() else { return };
+    // The panel shows how long the source has been silent.
+    world.get_resource_mut::<mapscope_viewer::KeepAwake>().into_iter().for_each(|mut awake| awake.tick());
     let (capture, paused) = (world.resource::<Capture>(), !world.resource::<Playback>().playing);
     // A reset, or opening another map, has made the session forget where the poses are from.
     let mut events = Vec::from_iter(live.stream.clone().filter(|own| *own != capture.stream).map(Event::Begin));
@@ -105,7 +106,7 @@ pub(crate) fn poll(world: &mut World) {
         recorder.note_dropped(dropped - std::mem::replace(&mut live.dropped, dropped));
     }
     if !events.is_empty() {
-        world.issue::<Mapping>(Command::Hear(events));
+        world.issue::<Mapping>(CoverageCommand::Hear(events));
     }
     match outcome {
         Ok(true) => world.insert_resource(live),

@@ -117,6 +117,7 @@ impl Category {
         }
     }
 
+    /// Scenarios store it, so a label that is reworded must leave its old words here.
     pub fn id(self) -> LayerId {
         LayerId(self.facts().0)
     }

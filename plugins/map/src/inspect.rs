@@ -74,8 +74,6 @@ pub(crate) fn pick_surface(world: &mut World, pointer: &Pointer) -> Option<Selec
         Body::Entity(id) => Selection::of(EntityInspector(id)),
         body => Selection::of(SurfaceInspector { point, body, surface: hit.surface }),
     })
-    // The meshes of the last map stay on screen until the new one's are ready.
-    .filter(|_| world.resource::<mapscope_core::Jobs>().progress_of("Drawing").is_none())
 }
 
 impl Inspect for SurfaceInspector {

@@ -18,7 +18,7 @@ const EYE: Vec3 = Vec3::new(0.0, 0.0, 64.0);
 pub(crate) struct Ruler {
     active: bool,
     ends: Vec<Vec3>,
-    /// The length and course of the way from the first end to the second.
+    /// The game's distance from the first end to the second, and the way there.
     path: Option<(f32, Vec<Vec3>)>,
 }
 
@@ -39,7 +39,11 @@ pub(crate) fn click(world: &mut World, pointer: &Pointer) -> bool {
 fn path(map: &Map, from: Vec3, to: Vec3) -> Option<(f32, Vec<Vec3>)> {
     let (start, area) = (map.nav.area_at(from)?, map.nav.area_at(to)?);
     let field = Field::new(&map.nav, &[FieldSource { area, owner: 0 }], f32::INFINITY);
-    Some((field.get(start)?.distance, waypoints(&map.nav, &field.path(start).collect::<Vec<_>>())))
+    let (distance, mut way) = (field.get(start)?.distance, waypoints(&map.nav, &field.path(start).collect::<Vec<_>>()));
+    way.pop();
+    way.splice(..way.len().min(1), [from]);
+    way.push(to);
+    Some((distance, way))
 }
 
 pub(crate) fn panel(ui: &mut Ui, world: &mut World) {
@@ -50,12 +54,11 @@ pub(crate) fn panel(ui: &mut Ui, world: &mut World) {
     }
     if let [from, to] = ruler.ends[..] {
         fact(ui, "Straight", format!("{:.0} units", from.distance(to)));
-        fact(
-            ui,
-            "Along the nav",
-            ruler.path.as_ref().map_or("no path".into(), |(length, _)| format!("{length:.0} units")),
-        )
-        .on_hover_text("Between area centres, as the game measures it");
+        let walked = |way: &[Vec3]| way.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>();
+        let units = |length: Option<f32>| length.map_or("no path".into(), |length| format!("{length:.0} units"));
+        fact(ui, "Along the nav", units(ruler.path.as_ref().map(|(_, way)| walked(way))));
+        fact(ui, "As the game counts", units(ruler.path.as_ref().map(|&(distance, _)| distance)))
+            .on_hover_text("From the centre of one area to that of the next");
         let blocker = map.world.collision.ray(from + EYE, to + EYE, Filter::SIGHT).hit;
         let clear = if map.world.level.has_geometry() { "clear" } else { "unknown without the map" };
         fact(

@@ -66,13 +66,15 @@ impl Scene {
 
 pub(crate) fn rebuild(world: &mut World, mut drawn: Local<Option<(Arc<MapWorld>, Style)>>) {
     let (map, style) = (world.resource::<CurrentMap>(), *world.resource::<Style>());
-    if drawn
-        .replace((map.world.clone(), style))
-        .is_some_and(|(old, old_style)| Arc::ptr_eq(&old, &map.world) && old_style == style)
-    {
+    let old = drawn.replace((map.world.clone(), style));
+    if old.as_ref().is_some_and(|(old, old_style)| Arc::ptr_eq(old, &map.world) && *old_style == style) {
         return;
     }
     let map = map.0.clone();
+    // The last map's meshes stay on screen until these are ready, but what they name is gone.
+    if !old.is_some_and(|(old, _)| Arc::ptr_eq(&old.level, &map.world.level)) {
+        world.insert_resource(Pickable::default());
+    }
     let kept = world
         .get_resource::<Loaded>()
         .map(|own| own.supplies.clone())

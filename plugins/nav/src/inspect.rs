@@ -4,12 +4,14 @@ use mapscope_core::{CurrentMap, Layers, MapEditing, Timeline};
 use mapscope_formats::setpos::setpos;
 use mapscope_map::Edit;
 use mapscope_nav::AreaIndex;
+use mapscope_nav::{Flow, search::clusters};
 use mapscope_viewer::{
     Inspect, Overlay, Pointer, Selection,
     egui::Ui,
     theme,
     widgets::{self, fact},
 };
+use std::sync::Arc;
 
 pub struct AreaInspector(pub AreaIndex);
 
@@ -76,6 +78,12 @@ pub fn area_facts(ui: &mut Ui, world: &mut World, index: AreaIndex) {
     });
 }
 
+#[derive(Resource)]
+struct Islands {
+    of: Arc<Flow>,
+    groups: Arc<[Vec<AreaIndex>]>,
+}
+
 pub(crate) fn route_section(ui: &mut Ui, world: &mut World) {
     let map = world.resource::<CurrentMap>().0.clone();
     widgets::section(ui, "Route");
@@ -84,7 +92,10 @@ pub(crate) fn route_section(ui: &mut Ui, world: &mut World) {
         world.issue::<MapEditing>(Edit::Start(None));
         world.issue_more::<MapEditing>(Edit::Goal(None));
     }
-    let islands = mapscope_nav::search::clusters(&map.nav, |area| map.flow.raw[area].is_none());
+    let known =
+        world.get_resource::<Islands>().filter(|own| Arc::ptr_eq(&own.of, &map.flow)).map(|own| own.groups.clone());
+    let islands = known.unwrap_or_else(|| clusters(&map.nav, |area| map.flow.raw[area].is_none()).into());
+    world.insert_resource(Islands { of: map.flow.clone(), groups: islands.clone() });
     if !islands.is_empty() {
         widgets::fold(ui, &format!("Cut off from the start: {} groups", islands.len()), false, |ui| {
             for island in islands.iter().take(200) {

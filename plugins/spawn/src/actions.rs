@@ -3,7 +3,7 @@
 use crate::{SpawnCommand, SpawnDirector, Spawns};
 use bevy::prelude::*;
 use mapscope_core::{Notices, Playback, Timeline};
-use mapscope_spawn::Tick;
+use mapscope_spawn::{Situation, Tick};
 
 /// How far ahead a step looks for something to happen.
 const PATIENCE: u32 = 120 * Tick::PER_SECOND;
@@ -48,4 +48,10 @@ pub fn next_wave(world: &mut World) {
         let director = world.resource::<SpawnDirector>();
         director.clock.wave > wanted || (director.clock.wave == wanted && !director.has_work())
     });
+}
+
+/// The command that stands a team at so many per cent of the route.
+pub fn place_team(world: &World, percent: f32, situation: Situation) -> SpawnCommand {
+    let ground = world.resource::<SpawnDirector>().ground();
+    SpawnCommand::Team(ground.route.team(&ground.map, percent, situation))
 }

@@ -5,10 +5,11 @@ mod commands;
 mod draw;
 mod inspect;
 mod panel;
+mod pointer;
 mod state;
 mod step;
 
-pub use actions::{next_candidate, next_wave};
+pub use actions::{next_candidate, next_wave, place_team};
 pub use commands::{DEFAULT_PROGRESS, SpawnCommand, Spawns};
 pub use state::{Candidate, InfectedState, SearchLog, SpawnDirector, SurvivorState, WaveRecord, infected, survivors};
 pub use step::{SpawnSystems, simulation};
@@ -19,6 +20,6 @@ use mapscope_viewer::{Tool, ViewerApp};
 
 pub fn drawing(app: &mut App) {
     app.add_plugins((draw::plugin, panel::plugin))
-        .add_tool(Tool { name: Spawns::NAME, panel: panel::show, pointer: inspect::pointer })
+        .add_tool(Tool { name: Spawns::NAME, panel: panel::show, pointer: pointer::pointer })
         .add_opener("cfg", panel::open_cfg);
 }

@@ -1,4 +1,4 @@
-//! Opening by dialog or drop, recent files, and maps that change on disk.
+//! Opening by dialog or drop, and recent files.
 
 use crate::{registry::Registry, widgets::ask_for};
 use bevy::{prelude::*, window::PrimaryWindow};
@@ -7,10 +7,7 @@ use mapscope_core::{
     scenario::{self, KeptScenes, Scenario},
 };
 use mapscope_map::{MapSource, OpenOptions};
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
-};
+use std::path::{Path, PathBuf};
 
 const RECENT_FILES: usize = 10;
 const MAP_EXTENSIONS: &[&str] = &["bsp", "nav", "bz2", "zip", "7z", "vpk", "lmp", "json", "tri", "glb", "gltf", "ron"];
@@ -76,7 +73,8 @@ pub fn open_paths(world: &mut World, mut paths: Vec<PathBuf>) {
             return reload_map(world, MapSource::Files([kept, paths].concat()), options);
         }
     }
-    options = OpenOptions { map: None, ..options };
+    // A choice among several maps is for the files that it came with, unless none have been opened yet.
+    options = OpenOptions { map: options.map.filter(|_| map.name.is_empty()), ..options };
     open_map(world, MapSource::Files(paths), options);
 }
 
@@ -118,7 +116,7 @@ pub(crate) fn plugin(app: &mut App) {
     if let Some(folder) = app.world().get_resource::<UserFolder>().map(UserFolder::kept_scenes) {
         app.insert_resource(KeptScenes(folder));
     }
-    app.add_systems(Update, (take_drops, hand_to_tools, watch_files).in_set(FrameSystems::Receive))
+    app.add_systems(Update, (take_drops, hand_to_tools).in_set(FrameSystems::Receive))
         .add_systems(Update, note_opened.run_if(resource_changed::<MapOpened>).in_set(FrameSystems::Derive))
         .add_systems(Last, scenario::keep_scene.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
 }
@@ -155,31 +153,5 @@ fn note_opened(
         && let Some(Err(error)) = paths.first().map(|path| folder.remember(path))
     {
         warn!("cannot note the recent files in {}: {error}", folder.0.display());
-    }
-}
-
-#[derive(Default)]
-struct Watch {
-    files: Vec<PathBuf>,
-    /// The files' times when they were read, and at the last look.
-    loaded: Vec<Option<SystemTime>>,
-    seen: Vec<Option<SystemTime>>,
-    next_look: Duration,
-}
-
-/// Reloads a map whose files have changed and then stood still, since a compiler writes its output in several goes.
-fn watch_files(map: Res<CurrentMap>, time: Res<Time<Real>>, mut watch: Local<Watch>, mut commands: Commands) {
-    let times =
-        || map.watched.iter().map(|path| path.metadata().and_then(|own| own.modified()).ok()).collect::<Vec<_>>();
-    if watch.files != map.watched {
-        *watch = Watch { files: map.watched.clone(), loaded: times(), ..default() };
-    } else if time.elapsed() >= watch.next_look {
-        watch.next_look = time.elapsed() + Duration::from_millis(900);
-        let before = std::mem::replace(&mut watch.seen, times());
-        if before == watch.seen && before != watch.loaded && before.iter().all(Option::is_some) {
-            watch.loaded = before;
-            let (source, options) = (map.source.clone(), map.options.clone());
-            commands.queue(|world: &mut World| reload_map(world, source, options));
-        }
     }
 }

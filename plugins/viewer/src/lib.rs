@@ -15,12 +15,13 @@ mod registry;
 mod shortcuts;
 pub mod theme;
 mod veil;
+mod watch;
 pub mod widgets;
 
 pub use batches::{Batch, Batches, ShownBy};
 pub use bevy_egui::egui;
 pub use files::{UserFolder, open_paths};
-pub use idle::KeepAwake;
+pub use idle::{KeepAwake, alarm};
 pub use material::{LIGHTMAP_RANGE, Look, SceneMaterial, Scenery};
 pub use mesh_data::{MeshData, linear};
 pub use overlay::Overlay;
@@ -37,18 +38,25 @@ use mapscope_core::FrameSystems;
 pub struct HidePanels;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((EguiPlugin::default(), material::plugin, camera::plugin, files::plugin, idle::plugin))
-        .init_resource::<registry::Registry>()
-        .init_resource::<Selection>()
-        .init_resource::<registry::SelectedOn>()
-        .init_resource::<Pickable>()
-        .init_resource::<pointer::Drag>()
-        // The panels move the camera, and the scene must be drawn from where their overlay was.
-        .configure_sets(
-            PostUpdate,
-            EguiPostUpdateSet::EndPass.before(CameraUpdateSystems).before(TransformSystems::Propagate),
-        )
-        .add_systems(Update, batches::follow_layers.after(FrameSystems::Draw))
-        .add_systems(EguiPrimaryContextPass, (frame::draw, camera::place).chain());
+    app.add_plugins((
+        EguiPlugin::default(),
+        material::plugin,
+        camera::plugin,
+        files::plugin,
+        watch::plugin,
+        idle::plugin,
+    ))
+    .init_resource::<registry::Registry>()
+    .init_resource::<Selection>()
+    .init_resource::<registry::SelectedOn>()
+    .init_resource::<Pickable>()
+    .init_resource::<pointer::Drag>()
+    // The panels move the camera, and the scene must be drawn from where their overlay was.
+    .configure_sets(
+        PostUpdate,
+        EguiPostUpdateSet::EndPass.before(CameraUpdateSystems).before(TransformSystems::Propagate),
+    )
+    .add_systems(Update, batches::follow_layers.after(FrameSystems::Draw))
+    .add_systems(EguiPrimaryContextPass, (frame::draw, camera::place).chain());
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
 }

@@ -101,7 +101,7 @@ impl Action {
                 let by = if self == Self::Step { 1 } else { -1 };
                 track.into_iter().for_each(|track| track.seek(world, track.tick(world).saturating_add_signed(by)));
             }
-            Self::Reset => track.into_iter().for_each(|track| track.restart(world)),
+            Self::Reset => track.into_iter().for_each(|track| mapscope_core::scenario::keep_and_restart(world, track)),
             Self::FrameMap => camera::frame_map(world),
             Self::Camera(mode) => camera::set_mode(&mut world.resource_mut(), mode),
             Self::LowerCutaway | Self::RaiseCutaway => {

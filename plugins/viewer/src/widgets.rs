@@ -5,7 +5,7 @@ use crate::{
     theme::{self, paint},
 };
 use bevy::prelude::*;
-use mapscope_core::{Jobs, Rgb};
+use mapscope_core::{Jobs, Rgb, Subsystem, Timeline};
 pub use rfd::FileDialog;
 
 /// A small heading.
@@ -105,6 +105,15 @@ pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &s
         }
     });
     *value != before
+}
+
+/// A drag of a widget is one gesture to undo.
+pub fn issue_from<S: Subsystem>(world: &mut World, context: &egui::Context, command: S::Command) {
+    let continues = context.dragged_id().is_some() && context.input(|input| !input.pointer.any_pressed());
+    let began = context.input(|input| input.pointer.press_start_time());
+    let is_same =
+        context.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default("drag".into()), began) == began);
+    if continues && is_same { world.issue_more::<S>(command) } else { world.issue::<S>(command) }
 }
 
 /// A console command that copies itself when clicked.

@@ -24,6 +24,8 @@ pub(super) struct Summary {
     season_exp: u64,
     level: u64,
     preview: bool,
+    /// Of the last pose, if poses are estimated.
+    confidence: Option<f32>,
     strong_regions: usize,
     travelled_to_three_angle_percent: BTreeMap<u32, f64>,
     guidance: String,
@@ -41,7 +43,7 @@ struct SpecSummary {
 impl Summary {
     pub fn of(recorder: &mut Recorder, milestones: Vec<(u32, f64)>, handoff: Option<HandOff>) -> Self {
         recorder.session.steer(Effort::UNLIMITED);
-        let Recorder { session, account, stream, .. } = &*recorder;
+        let Recorder { session, account, stream, confidence, .. } = &*recorder;
         let figures = session.figures();
         let guidance = match session.advice() {
             Advice::Idle(reason) => reason.to_string(),
@@ -67,6 +69,7 @@ impl Summary {
             season_exp: account.season().total(),
             level: account.season().level(),
             preview: session.keyframes().iter().any(|pose| pose.preview) || !session.settings.pays(),
+            confidence: *confidence,
             strong_regions: session.regions().iter().filter(|region| region.is_strong()).count(),
             travelled_to_three_angle_percent: milestones.into_iter().collect(),
             guidance,
@@ -86,6 +89,9 @@ impl Summary {
                 figures.poses, figures.keyframes, figures.cuts
             ),
         );
+        if let Some(confidence) = self.confidence {
+            table.fact("Estimated", format!("{} confidence at the end", percent(Some(confidence.into()))));
+        }
         if figures.mode != Mode::Trail {
             let whole =
                 figures.target_cells.map_or("cells, of what you've found".into(), |cells| format!("of {cells} cells"));

@@ -1,11 +1,11 @@
 //! Feeds poses to a session, and opens another when the map changes.
 
 use super::{Arguments, Results, report::Summary};
-use crate::commands::{Rows, with_progress};
+use crate::commands::{Rows, output::Text, with_progress};
 use anyhow::{Result, anyhow, bail, ensure};
 use mapscope_capture::{
     Event, Next, Outputs, Reading, Recorder, Stream, Tap, TapKind,
-    handoff::{self, Recording},
+    handoff::{self, RecorderFiles},
 };
 use mapscope_coverage::{Atlas, Ground, NoCache, Settings, TargetCache, Walker, spec::CaptureSpec, whole_percent};
 use mapscope_map::{Map, OpenError};
@@ -96,7 +96,7 @@ impl<'a> Sessions<'a> {
     fn record(&mut self, reading: &Reading) -> Result<()> {
         let recorder = match &mut self.recorder {
             Some(recorder) => recorder,
-            None => self.open(reading.depth.is_some())?,
+            None => self.open(reading.depth.is_some() || self.stream.tap == TapKind::Estimate)?,
         };
         if recorder.record(reading).is_some() {
             let figures = recorder.session.figures();
@@ -136,7 +136,7 @@ impl<'a> Sessions<'a> {
                 Next::Nothing => {}
                 Next::Ended => return Ok(()),
             }
-            if !tap.is_live {
+            if !tap.is_live && tap.kind != TapKind::Estimate {
                 continue;
             }
             let report = tap.report();
@@ -161,9 +161,8 @@ impl<'a> Sessions<'a> {
             self.close()?;
         }
         self.stream = stream;
-        if let Some(path) =
-            self.arguments.poses.as_ref().filter(|_| is_first && self.has_own_map() && !self.is_on_map())
-        {
+        let source = self.arguments.poses.as_ref().or(self.arguments.estimate.as_ref());
+        if let Some(path) = source.filter(|_| is_first && self.has_own_map() && !self.is_on_map()) {
             let (path, named, open) = (path.display(), &self.stream.map, &self.map.name);
             bail!("{path} is from {named:?}, not from {open}; open that map, or add --force if it is the same one");
         }
@@ -174,10 +173,9 @@ impl<'a> Sessions<'a> {
         let Some(mut recorder) = self.recorder.take() else { return Ok(()) };
         let saved = recorder.finish();
         let Results { handoff: folder, video, inputs, metadata, .. } = &*self.arguments.results;
-        let recording = Recording { video: video.clone(), inputs: inputs.clone(), metadata: metadata.clone() };
+        let recording = RecorderFiles { video: video.clone(), inputs: inputs.clone(), metadata: metadata.clone() };
         let handed = folder.as_ref().map(|folder| handoff::write(folder, &recorder, &recording)).transpose()?;
-        // A spreadsheet would run a name that starts like a formula.
-        let map = recorder.stream.map.trim_start_matches(|own: char| !own.is_alphanumeric());
+        let map = &Text(&recorder.stream.map);
         for (cell, point, seen) in self.arguments.results.csv.iter().flat_map(|_| recorder.session.seen_cells()) {
             let facing = format!("{:?}", cell.facing).to_lowercase();
             self.rows.write((point.x, point.y, point.z, facing, seen.count, seen.angles, map));

@@ -22,15 +22,15 @@ pub(super) fn check(map: &Map, audit: &mut Audit) {
     }
     let movers =
         map.world.brush_entities.iter().filter(|own| own.solid).filter_map(|own| map.world.entity_bounds(own.entity));
-    let doubtful: Vec<_> = unknown_models(map)
+    let doubtful: std::collections::BTreeSet<_> = unknown_models(map)
         .into_iter()
         .map(|at| Aabb::centred(at, Vec3::splat(MODEL_REACH)))
         .chain(movers.map(|own| own.grown(64.0)))
+        .flat_map(|zone| map.nav.touching(zone))
         .collect();
     let misfits = map.nav.per_area(|index| {
         let area = &map.nav[index];
-        misfit(map, area)
-            .filter(|&own| own == Misfit::InSolid || !doubtful.iter().any(|zone| zone.touches(area.bounds())))
+        misfit(map, area).filter(|&own| own == Misfit::InSolid || !doubtful.contains(&index))
     });
     let share = misfits.iter().flatten().count() as f32 / map.nav.len() as f32;
     if share >= 0.25 {

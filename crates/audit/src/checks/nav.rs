@@ -11,6 +11,7 @@ use mapscope_nav::{
     search::{Tree, clusters, spread},
 };
 use mapscope_world::solidity::is_player_spawn;
+use std::collections::BTreeSet;
 
 /// Smaller scraps of nav than this, in square units, are in every map.
 const NOTABLE_SPACE: f32 = 100.0 * 100.0;
@@ -75,13 +76,12 @@ fn ends(map: &Map, audit: &mut Audit) -> bool {
                 .filter(|&near| map.flow.raw[near].is_some());
             near.map(move |near| (near, far))
         });
-        let (near, far) = pairs
-            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
-            .unwrap_or((*map.flow.route.last().unwrap_or(&areas[0]), areas[0]));
-        let message = format!(
-            "No path leads from the start to {basis}. The two sides come nearest here, {:.0} units apart.",
-            gap(&(near, far))
-        );
+        let nearest = pairs.min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        let (near, far) = nearest.unwrap_or((*map.flow.route.last().unwrap_or(&areas[0]), areas[0]));
+        let sides = nearest.map_or("stay over 1000 units apart".into(), |own| {
+            format!("come nearest here, {:.0} units apart", gap(&own))
+        });
+        let message = format!("No path leads from the start to {basis}. The two sides {sides}.");
         Finding::new(Kind::FlowBreak, Severity::Error, message)
             .in_areas(map, &[near, far])
             .at(map.nav[near].crossing(&map.nav[far]).0)
@@ -102,10 +102,10 @@ fn islands(map: &Map, audit: &mut Audit) {
         .entities
         .iter() // Survivors are also posed for intros and outros, on sets that are meant to stand apart.
         .filter(|entity| is_player_spawn(entity) && !entity.is("info_survivor_position"));
-    let spawns: Vec<_> = spawns.filter_map(|entity| map.nav.area_at(entity.origin() + Vec3::Z * 16.0)).collect();
-    let goals: Vec<_> = map.ends.marked_goals().flat_map(|(areas, _)| areas).copied().collect();
+    let spawns: BTreeSet<_> = spawns.filter_map(|entity| map.nav.area_of_spawn(entity.origin())).collect();
+    let goals: BTreeSet<_> = map.ends.marked_goals().flat_map(|(areas, _)| areas).copied().collect();
     // The far side of a break in the flow has a finding already.
-    let teleports: Vec<_> = map.teleports().into_iter().flat_map(|(from, to)| [from, to]).collect();
+    let teleports: BTreeSet<_> = map.teleports().into_iter().flat_map(|(from, to)| [from, to]).collect();
     let in_play = |area: &AreaIndex| map.flow.raw[*area].is_some() || goals.contains(area) || teleports.contains(area);
     let islands = parts.into_iter().skip(1).filter(|part| !part.iter().any(in_play)).collect();
     for island in join_near(map, islands, 400.0).into_iter().filter(|island| floor_space(map, island) >= NOTABLE_SPACE)

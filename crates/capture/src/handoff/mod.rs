@@ -25,13 +25,13 @@ const CAMERAS: &str = "colmap";
 
 /// The files that a game recorder made of the same session. They are named and hashed, never copied or changed.
 #[derive(Debug, Clone, Default)]
-pub struct Recording {
+pub struct RecorderFiles {
     pub video: Option<PathBuf>,
     pub inputs: Option<PathBuf>,
     pub metadata: Option<PathBuf>,
 }
 
-impl Recording {
+impl RecorderFiles {
     fn describe(&self) -> Result<Value> {
         let describe = |path: &Option<PathBuf>| {
             let Some(path) = path else { return Ok(Value::Null) };
@@ -67,7 +67,7 @@ fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> std::result::Res
 }
 
 /// Writes into `folder`, or where that holds a hand-off already, into a new `session-N` inside it.
-pub fn write(folder: &Path, recorder: &Recorder, recording: &Recording) -> Result<HandOff> {
+pub fn write(folder: &Path, recorder: &Recorder, recording: &RecorderFiles) -> Result<HandOff> {
     let is_taken =
         |folder: &Path| [MANIFEST, POSES, CELLS, FRAMES, GAPS, CAMERAS].iter().any(|name| folder.join(name).exists());
     let mut later = (2_u64..).map(|number| folder.join(format!("session-{number}")));

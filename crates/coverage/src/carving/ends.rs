@@ -11,7 +11,7 @@ const WIDTH: usize = DepthImage::SIZE.x as usize;
 const HEIGHT: usize = DepthImage::SIZE.y as usize;
 /// Two steps between neighbouring pixels are on one surface if the cosine between them is above this.
 const STRAIGHT: f32 = 0.9;
-/// A key is ten bits for x and y, nine for z, and the facing. No voxel in range is 256 from the eye's.
+/// A key's lowest three bits are its facing, or one of these.
 const NO_FACING: i32 = 6;
 const NO_END: i32 = 7;
 
@@ -50,8 +50,7 @@ pub(super) fn find<S: Simd>(simd: S, pose: &Pose, image: &DepthImage, voxel: f32
     let (frustum, up) = (pose.frustum(), pose.view.basis().z_axis);
     let place = |x: usize, y: usize| image.at((Vec2::new(x as f32, y as f32) + 0.5) / DepthImage::SIZE.as_vec2());
     let mut level_rays = [[0.0; WIDTH]; 3];
-    for x in 0..WIDTH {
-        let ray = frustum.ray(place(x, 0).0.with_y(0.5));
+    for (x, ray) in (0..WIDTH).map(|x| frustum.ray(place(x, 0).0.with_y(0.5))).enumerate() {
         (0..3).for_each(|axis| level_rays[axis][x] = ray[axis]);
     }
     let (eye, origin) = (splat(simd, pose.eye), Voxel::at(pose.eye, voxel).0 - 256);
@@ -70,8 +69,8 @@ pub(super) fn find<S: Simd>(simd: S, pose: &Pose, image: &DepthImage, voxel: f32
                 let point = add(eye, scaled(ray, (has_reading & hits).select(depth, limit)));
                 let [surface, air, none] = splat(simd, Vec3::new(1.0, 0.0, -1.0));
                 has_reading.select(hits.select(surface, air), none).store_slice(&mut row.states[x + 1..][..16]);
-                for axis in 0..3 {
-                    point[axis].store_slice(&mut row.points[axis][x + 1..][..16]);
+                for (part, stored) in point.iter().zip(&mut row.points) {
+                    part.store_slice(&mut stored[x + 1..][..16]);
                 }
             }
         }
@@ -97,6 +96,7 @@ pub(super) fn find<S: Simd>(simd: S, pose: &Pose, image: &DepthImage, voxel: f32
             ];
 
             let is_cell = has_normal & dot(sub(point, eye), sub(point, eye)).simd_ge(NEAREST * NEAREST);
+            // Above the facing come nine bits for z and ten each for y and x. No voxel in range is 256 from the eye's.
             let index = |axis: usize| (point[axis] / voxel).floor().to_int::<i32x16<S>>() - origin[axis];
             let key = index(0) << 22_u32 | index(1) << 12_u32 | index(2) << 3_u32;
             let key = key | is_cell.select(facing(normal), i32x16::splat(simd, NO_FACING));

@@ -7,11 +7,13 @@ use super::{
 };
 use crate::{
     CellId, Coverage,
+    sight::in_range,
     spec::Brief,
     standpoints::{Routes, StandpointId},
 };
+use mapscope_world::Aabb;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cmp::Reverse;
+use std::{cell::LazyCell, cmp::Reverse};
 
 const MOST_CANDIDATES: usize = 64;
 /// This many of the candidates are simply the nearest. The rest are spread more thinly the further they are.
@@ -90,7 +92,13 @@ impl Planner<'_> {
     fn nearest(&mut self, standpoints: &[StandpointId]) -> Result<Option<Choice>, Unfinished> {
         let coverage = self.coverage;
         let (mut clusters, mut small) = (FxHashMap::default(), None);
-        for &id in standpoints {
+        let frontier = LazyCell::new(|| coverage.around_frontier());
+        for (tried, &id) in standpoints.iter().enumerate() {
+            let eye = coverage.atlas.standpoints[id].eye.map(|eye| Aabb { min: eye, max: eye });
+            // A search that goes far would otherwise look round from every standpoint of the map.
+            if tried > MOST_CANDIDATES && !eye.is_some_and(|eye| frontier.iter().any(|&own| in_range(own, eye))) {
+                continue;
+            }
             let list = self.prospects.at(coverage, None, (Interest::Unseen, id), &mut self.effort)?;
             for &Prospect { cell, views, .. } in list {
                 let cluster = *clusters.entry(cell).or_insert_with(|| cluster_beside(coverage, cell));

@@ -51,6 +51,12 @@ impl<'a> Lump<'a> {
         if self.compressed { valve_lzma(&self.stored).map(Cow::Owned) } else { Ok(self.stored.clone()) }
     }
 
+    /// As its header claims, which unpacking checks.
+    pub(super) fn unpacked_bytes(&self) -> u64 {
+        let claimed = self.stored.get(4..).and_then(<[u8]>::first_chunk).filter(|_| self.compressed);
+        claimed.map_or(self.stored.len() as u64, |&size| u32::from_le_bytes(size).into())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.stored.is_empty()
     }
@@ -111,7 +117,7 @@ impl<'a> Container<'a> {
     }
 
     /// Left 4 Dead 2 puts the lump version first, where no entity lump's offset could be 0.
-    pub fn has_l4d2_order(&self) -> bool {
+    fn has_l4d2_order(&self) -> bool {
         self.version == 21 && self.directory.i32(0) == 0
     }
 

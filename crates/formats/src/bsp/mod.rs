@@ -26,7 +26,6 @@ use std::borrow::Cow;
 pub struct Bsp {
     pub version: u32,
     pub revision: i32,
-    pub l4d2_header: bool,
     pub entities: Vec<Entity>,
     pub textures: Vec<Texture>,
     pub brushes: Vec<Brush>,
@@ -83,7 +82,6 @@ impl Bsp {
         Ok(Self {
             version: container.version,
             revision: container.revision,
-            l4d2_header: container.has_l4d2_order(),
             entities: parse_entities(lumps.get(LumpId::Entities))
                 .map_err(|error| damaged(format!("in the entity list, {error}")))?,
             models: tree.models(&lumps, brushes.len(), &faces)?,
@@ -118,6 +116,11 @@ impl<'a> Lumps<'a> {
             DispVertices, Entities, Planes, TexData, Vertices, Nodes, TexInfo, Leaves, Edges, faces, SurfEdges,
             Models, LeafBrushes, Brushes, BrushSides, DispInfo, MaterialNames, MaterialNameOffsets,
         ];
+        if needed.iter().flat_map(|&id| container.lump(id)).map(|lump| lump.unpacked_bytes()).sum::<u64>()
+            > crate::MAX_FILE_BYTES
+        {
+            return Err(crate::FormatError::TooLarge);
+        }
         let unpacked: Vec<_> =
             needed.into_par_iter().with_max_len(1).map(|id| Ok((id, container.lump(id)?.unpack()?))).collect();
         // Collected first so that the same damage always gives the same error.

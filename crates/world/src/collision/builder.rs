@@ -43,10 +43,6 @@ impl CollisionBuilder {
         self.convex(&ConvexSide::bevelled(faces, &convex::polygons(&planes)), matter);
     }
 
-    pub fn cuboid(&mut self, bounds: Aabb, surface: SurfaceId, matter: Matter) {
-        self.convex(&convex::box_planes(bounds).map(|plane| ConvexSide { plane, surface, bevel: false }), matter);
-    }
-
     /// Adds a triangle, clockwise from its front. One without area is dropped.
     pub fn triangle(&mut self, corners: [Vec3; 3], surface: SurfaceId, matter: Matter) {
         if let Some(normal) = convex::front_normal(corners) {

@@ -1,8 +1,9 @@
 //! The Cash tab.
 
 mod analysis;
+mod mission;
 
-pub(crate) use analysis::open_mission;
+pub(crate) use mission::open_mission;
 
 use crate::{Cash, CashArena, CashCommand, CashLedger, Spread};
 use bevy::prelude::*;
@@ -37,12 +38,15 @@ impl Controls {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Controls>().init_resource::<analysis::Results>().add_systems(
-        Update,
-        (analysis::forget.run_if(resource_changed::<CurrentMap>), analysis::draw_heat)
-            .chain()
-            .in_set(FrameSystems::Draw),
-    );
+    app.init_resource::<Controls>()
+        .init_resource::<analysis::Results>()
+        .init_resource::<mission::Forecast>()
+        .add_systems(
+            Update,
+            ((analysis::forget, mission::forget).run_if(resource_changed::<CurrentMap>), analysis::draw_heat)
+                .chain()
+                .in_set(FrameSystems::Draw),
+        );
 }
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
@@ -90,7 +94,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         }
     });
     fold(ui, "Rules", false, |ui| rules(ui, world));
-    fold(ui, "Mission", false, |ui| analysis::mission(ui, world));
+    fold(ui, "Mission", false, |ui| mission::show(ui, world));
     world.insert_resource(Controls { follow: world.resource::<Controls>().follow, ..controls });
 }
 
@@ -135,6 +139,6 @@ fn rules(ui: &mut Ui, world: &mut World) {
     })
     .on_hover_text("A shot runs on the shooter's clock, which may shift a pack's timers against its flight");
     if rules != before {
-        world.issue::<Cash>(CashCommand::Rules(rules));
+        widgets::issue_from::<Cash>(world, ui.ctx(), CashCommand::Rules(rules));
     }
 }

@@ -1,13 +1,17 @@
 //! A player's box, moved by avian at Source's size and speed.
 
 mod solids;
+mod tape;
+
+pub use tape::Tape;
 
 use avian3d::prelude::*;
 use bevy::{
     prelude::*,
     time::{TimePlugin, TimeUpdateStrategy},
 };
-use mapscope_coverage::{EYE_HEIGHT, METRES_PER_UNIT, WALKING_SPEED};
+use mapscope_coverage::{EYE_HEIGHT, METRES_PER_UNIT};
+use mapscope_estimation::{Controls, Keys};
 use mapscope_map::Map;
 use mapscope_world::{Aabb, Filter, STEP_HEIGHT, ViewAngles};
 use std::time::Duration;
@@ -32,12 +36,25 @@ pub struct Wish {
     pub crouch: bool,
 }
 
+impl Wish {
+    fn keys(&self, is_crouching: bool) -> Keys {
+        let held = [(self.jump, Keys::JUMP), (is_crouching, Keys::DUCK)].into_iter().filter(|own| own.0);
+        held.map(|own| own.1).chain([Keys::of_heading(self.heading)]).collect()
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 struct Motion {
     feet: Vec3,
     velocity: Vec3,
     height: f32,
     grounded: bool,
+}
+
+impl Motion {
+    fn eye_height(&self) -> f32 {
+        self.height - (STANDING - EYE_HEIGHT)
+    }
 }
 
 pub struct Body {
@@ -49,6 +66,7 @@ pub struct Body {
     before: Vec3,
     /// Seconds that are less than a tick.
     owed: f32,
+    pub tape: Tape,
 }
 
 impl Body {
@@ -62,7 +80,7 @@ impl Body {
         (0..3).for_each(|_| app.update());
         let start = Motion { feet: feet + Vec3::Z * 2.0, velocity: Vec3::ZERO, height: CROUCHING, grounded: false };
         let physics = std::mem::take(app.world_mut());
-        Self { map: map.clone(), physics, start, motion: start, before: start.feet, owed: 0.0 }
+        Self { map: map.clone(), physics, start, motion: start, before: start.feet, owed: 0.0, tape: Tape::new(map) }
     }
 
     pub fn feet(&self) -> Vec3 {
@@ -70,7 +88,7 @@ impl Body {
     }
 
     pub fn eye(&self) -> Vec3 {
-        self.feet() + Vec3::Z * (self.motion.height - (STANDING - EYE_HEIGHT))
+        self.feet() + Vec3::Z * self.motion.eye_height()
     }
 
     pub fn advance(&mut self, wish: Wish, seconds: f32) {
@@ -78,7 +96,8 @@ impl Body {
         while self.owed >= TICK.as_secs_f32() {
             self.owed -= TICK.as_secs_f32();
             self.before = self.motion.feet;
-            self.steer(wish);
+            let keys = self.steer(wish);
+            self.tape.note(self.motion.feet + Vec3::Z * self.motion.eye_height(), wish.view, keys);
             self.motion =
                 self.physics.run_system_cached_with(slide, self.motion).expect("avian has made its resources");
             if self.motion.feet.z < self.map.playable_bounds().min.z - 2048.0 {
@@ -87,13 +106,13 @@ impl Body {
         }
     }
 
-    fn steer(&mut self, wish: Wish) {
+    /// Returns the keys that a player would hold to do the same.
+    fn steer(&mut self, wish: Wish) -> Keys {
         let Motion { feet, velocity, height, grounded } = &mut self.motion;
         let head = Aabb::new(*feet + Vec3::new(-15.0, -15.0, CROUCHING), *feet + Vec3::new(15.0, 15.0, STANDING));
         let has_room = *height == STANDING || self.map.world.collision.overlap(head, Filter::WALKER).is_none();
         *height = if wish.crouch || !has_room { CROUCHING } else { STANDING };
-        let speed = WALKING_SPEED * if *height == STANDING { 1.0 } else { 0.34 };
-        let along = Vec2::from_angle(wish.view.yaw.to_radians()).rotate(wish.heading.clamp_length_max(1.0));
+        let keys = wish.keys(*height == CROUCHING);
         let on_ladder = self.map.nav.ladders.iter().any(|ladder| {
             Aabb::new(ladder.bottom - Vec3::Z * 24.0, ladder.top + Vec3::Z * 4.0)
                 .grown_by(Vec3::new(30.0, 30.0, 0.0))
@@ -104,7 +123,8 @@ impl Body {
             (false, true) => f32::from(wish.jump) * JUMP_SPEED,
             (false, false) => velocity.z - GRAVITY * TICK.as_secs_f32(),
         };
-        *velocity = (along * speed).extend(rise);
+        *velocity = Controls::default().pushed(velocity.xy(), keys, wish.view.yaw, TICK.as_secs_f32()).extend(rise);
+        keys
     }
 }
 
@@ -121,7 +141,7 @@ fn slide(In(motion): In<Motion>, mover: MoveAndSlide) -> Motion {
     };
 
     let start = motion.feet + lift;
-    let moved = go(start);
+    let mut moved = go(start);
     let keeps_to_ground = motion.grounded && motion.velocity.z <= 0.0;
     let mut landed =
         land(moved.position, if keeps_to_ground { STEP_HEIGHT } else { 1.0 }).filter(|_| motion.velocity.z <= 0.0);
@@ -129,8 +149,12 @@ fn slide(In(motion): In<Motion>, mover: MoveAndSlide) -> Motion {
         // Stairs: the same move from a step higher wins if it gets further.
         let rise = cast(start, STEP_HEIGHT).map_or(STEP_HEIGHT, |hit| hit.distance);
         let progress = |end: Vec3| (end - start).truncate().length();
-        let stepped = land(go(start + Vec3::Z * rise).position, rise + 1.0);
-        landed = stepped.filter(|&end| progress(end) > progress(moved.position) + 0.05).or(landed);
+        let raised = go(start + Vec3::Z * rise);
+        if let Some(end) =
+            land(raised.position, rise + 1.0).filter(|&end| progress(end) > progress(moved.position) + 0.05)
+        {
+            (landed, moved) = (Some(end), raised);
+        }
     }
     let velocity = moved.projected_velocity.with_z(moved.projected_velocity.z.min(motion.velocity.z.max(0.0)));
     Motion { feet: landed.unwrap_or(moved.position) - lift, velocity, grounded: landed.is_some(), ..motion }

@@ -1,7 +1,7 @@
 //! The seen voxels as a cloud of tiles, a mesh for each block of them.
 
 use super::{BY_ANGLES, BY_COUNT, FRONTIER};
-use crate::{Angles, Capture, Frontier, SeenVoxel, Views, hud::palette, voxels::VoxelIndex};
+use crate::{Angles, Capture, Frontier, SeenVoxel, Views, hud::palette, state::VoxelIndex};
 use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,

@@ -1,10 +1,9 @@
 //! Coverage in the 3D scene.
 
 mod cloud;
-mod inspect;
 mod marks;
 
-use crate::{Angles, Capture, Mapping, SeenVoxel, hud::palette, voxels::VoxelIndex};
+use crate::{Angles, Capture, Mapping, SeenVoxel, hud::palette, inspect, state::VoxelIndex};
 use bevy::prelude::*;
 use mapscope_core::{FrameSystems, Layer, LayerId, Layers, Subsystem, Swatch};
 use mapscope_viewer::{Veil, ViewerApp};

@@ -93,9 +93,13 @@ pub(super) struct Toast {
 impl Toast {
     fn note(&mut self, now: f64, cells: usize) {
         (self.now, self.told) = (now, self.told.min(cells));
-        if cells - self.told >= TOAST_CELLS && self.last.is_none_or(|(began, _)| now - began >= TOAST_EVERY) {
+        if self.is_due(cells) && self.last.is_none_or(|(began, _)| now - began >= TOAST_EVERY) {
             self.last = Some((now, cells - std::mem::replace(&mut self.told, cells)));
         }
+    }
+
+    fn is_due(&self, cells: usize) -> bool {
+        cells - self.told >= TOAST_CELLS
     }
 
     pub fn showing(&self) -> Option<usize> {
@@ -111,6 +115,9 @@ pub(super) fn gather(
 ) {
     let figures = capture.session().map(|session| session.figures()).unwrap_or_default();
     toast.note(time.elapsed_secs_f64(), figures.seen_cells + figures.extra_cells);
+    if toast.showing().is_some() || toast.is_due(figures.seen_cells + figures.extra_cells) {
+        awake.tick();
+    }
     // Work that is spread over frames needs the frames.
     if capture.recorder.is_some() && (capture.is_behind() || !(capture.is_advised || capture.is_exploring())) {
         awake.nudge();

@@ -1,6 +1,6 @@
 //! Taking poses from a running game.
 
-use super::Form;
+use super::Controls;
 use crate::{Keeping, LiveTap, follow_file, listen};
 use bevy::prelude::*;
 use mapscope_capture::gsi::{self, Token};
@@ -34,7 +34,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     }
     widgets::hint(ui, "While you spectate in CS2: write its settings file once, restart the game, and listen.");
     ui.horizontal(|ui| {
-        let port = &mut world.resource_mut::<Form>().into_inner().port;
+        let port = &mut world.resource_mut::<Controls>().into_inner().port;
         ui.add(DragValue::new(port).range(1024..=65535).prefix("port "));
         let port = *port;
         if ui
@@ -45,7 +45,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
             match gsi::game_folder() {
                 Some(folder) => write_cfg(world, &folder, port),
                 None => {
-                    let ask = |dialog: rfd::FileDialog| dialog.set_title("The game's folder").pick_folders();
+                    let ask = |dialog: widgets::FileDialog| dialog.set_title("The game's folder").pick_folders();
                     ask_for(world, ask, move |world, paths| write_cfg(world, &paths[0], port));
                 }
             }

@@ -1,10 +1,11 @@
 //! The tool's panel: the HUD, and under it where poses come from and what becomes of them.
 
+pub(crate) mod estimate;
 mod game;
 mod results;
 
 use crate::{
-    Capture, Command, Compact, Mapping, Walking,
+    Capture, Compact, CoverageCommand, Mapping, Walking,
     atlases::{self, Atlases},
     hud, own_camera, play_file,
 };
@@ -18,16 +19,21 @@ use mapscope_viewer::{
 
 /// What has been typed or chosen but not yet put to use.
 #[derive(Resource)]
-pub(crate) struct Form {
+pub(crate) struct Controls {
     port: u16,
     endpoint: String,
+    recording: mapscope_capture::estimate::Recording,
 }
 
-impl Default for Form {
+impl Default for Controls {
     fn default() -> Self {
         let endpoint = mapscope_capture::Telemetry::endpoint_from_environment().unwrap_or_default();
-        Self { port: mapscope_capture::gsi::USUAL_PORT, endpoint }
+        Self { port: mapscope_capture::gsi::USUAL_PORT, endpoint, recording: default() }
     }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Controls>();
 }
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
@@ -38,6 +44,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.add_space(2.0);
     sources(ui, world);
     preparation(ui, world);
+    widgets::job(ui, world, crate::estimates::JOB);
     game::status(ui, world);
     let capture = world.resource::<Capture>();
     let elsewhere = |name| format!("These positions are from {name}. Open that map to see more than a trail.");
@@ -45,6 +52,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         [capture.notice().map(String::from), capture.missing_map(world.resource::<CurrentMap>()).map(elsewhere)];
     notices.into_iter().flatten().for_each(|notice| widgets::warning(ui, notice));
     widgets::fold(ui, "From a game", false, |ui| game::show(ui, world));
+    widgets::fold(ui, "From inputs and video", false, |ui| estimate::show(ui, world));
     widgets::fold(ui, "Guidance", false, |ui| guidance(ui, world));
     widgets::fold(ui, "Figures", false, |ui| results::figures(ui, world));
     widgets::fold(ui, "Saving and sending", false, |ui| results::outputs(ui, world));
@@ -71,10 +79,10 @@ fn sources(ui: &mut Ui, world: &mut World) {
         if button("Auto-walk", exploring, "Watch a walker follow the suggestions until nothing is left") {
             world.remove_resource::<crate::LiveTap>();
             world.resource_mut::<Playback>().playing = true;
-            world.issue::<Mapping>(if exploring { Command::Stop } else { Command::Explore });
+            world.issue::<Mapping>(if exploring { CoverageCommand::Stop } else { CoverageCommand::Explore });
         }
         if button("Replay…", playing, "Play a demo or a pose log") {
-            let ask = |dialog: rfd::FileDialog| {
+            let ask = |dialog: widgets::FileDialog| {
                 dialog.add_filter("Demos and pose logs", &["dem", "jsonl", "txt"]).pick_files()
             };
             ask_for(world, ask, |world, paths| play_file(world, &paths[0]));
@@ -111,7 +119,7 @@ fn guidance(ui: &mut Ui, world: &mut World) {
         &mut strategy,
         &[(Strategy::Nearest, "Nearest gap"), (Strategy::NextBestView, "Next best view")],
     ) {
-        world.issue::<Mapping>(Command::Strategy(strategy));
+        world.issue::<Mapping>(CoverageCommand::Strategy(strategy));
     }
     results::spec(ui, world);
 }
@@ -121,13 +129,13 @@ fn settings(ui: &mut Ui, world: &mut World) {
     ui.label("Voxel size, in units");
     if widgets::choice(ui, &mut settings.voxel, &[(16.0, "16"), (24.0, "24"), (32.0, "32"), (48.0, "48"), (64.0, "64")])
     {
-        world.issue::<Mapping>(Command::Settings(settings));
+        world.issue::<Mapping>(CoverageCommand::Settings(settings));
     }
     if settings != Settings::default() {
         widgets::hint(ui, "EXP is counted only at 32.");
     }
     if ui.checkbox(&mut force, "Use this map whatever a demo names").changed() {
-        world.issue::<Mapping>(Command::Force(force));
+        world.issue::<Mapping>(CoverageCommand::Force(force));
     }
     widgets::hint(ui, "Changing either starts a new session. Undo brings the old one back.");
 }

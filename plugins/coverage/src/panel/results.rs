@@ -1,7 +1,7 @@
 //! Figures, capture specs, and what is saved and sent.
 
-use super::Form;
-use crate::{Capture, Command, Keeping, Mapping, hud::palette};
+use super::Controls;
+use crate::{Capture, CoverageCommand, Keeping, Mapping, hud::palette};
 use bevy::prelude::*;
 use mapscope_capture::{Recorder, Telemetry, handoff, read_spec};
 use mapscope_core::{Notices, Timeline};
@@ -45,7 +45,7 @@ pub(super) fn spec(ui: &mut Ui, world: &mut World) {
                 world,
                 |dialog| dialog.add_filter("Capture specs", &["json"]).pick_files(),
                 |world, paths| match read_spec(&paths[0]) {
-                    Ok(spec) => world.issue::<Mapping>(Command::Spec(Some(spec))),
+                    Ok(spec) => world.issue::<Mapping>(CoverageCommand::Spec(Some(spec))),
                     Err(error) => world.resource_mut::<Notices>().error(error),
                 },
             );
@@ -62,7 +62,7 @@ pub(super) fn spec(ui: &mut Ui, world: &mut World) {
         widgets::bar(ui, &region.name, text, (share / brief.spec.min_ratio) as f32, palette::MUTED);
     }
     if remove {
-        world.issue::<Mapping>(Command::Spec(None));
+        world.issue::<Mapping>(CoverageCommand::Spec(None));
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) fn outputs(ui: &mut Ui, world: &mut World) {
         ui,
         match &keeping.profile {
             Some(profile) => format!(
-                "Stored on this computer, in {}: the cells that you have seen, for your EXP, and scenes with their trails.",
+                "Stored on this computer, in {}: the cells that you have seen, for your EXP, scenes with their trails, and the depth of estimates that have no map.",
                 profile.0.display()
             ),
             None => "Nothing is stored.".into(),
@@ -81,7 +81,8 @@ pub(super) fn outputs(ui: &mut Ui, world: &mut World) {
     let has_poses = world.resource::<Capture>().last_pose().is_some();
     ui.horizontal(|ui| {
         if ui.add_enabled(has_poses, Button::new("Save pose log…")).clicked() {
-            let ask = |dialog: rfd::FileDialog| dialog.set_file_name("poses.jsonl").save_file().map(|path| vec![path]);
+            let ask =
+                |dialog: widgets::FileDialog| dialog.set_file_name("poses.jsonl").save_file().map(|path| vec![path]);
             ask_for(world, ask, |world, paths| {
                 save(world, |recorder| recorder.save_log(&paths[0]).map(|()| paths[0].clone()))
             });
@@ -113,7 +114,7 @@ fn save(world: &mut World, write: impl FnOnce(&Recorder) -> mapscope_capture::Re
 
 fn metrics(ui: &mut Ui, world: &mut World) {
     let mut sending = world.resource::<Keeping>().telemetry.is_some();
-    let endpoint = &mut world.resource_mut::<Form>().into_inner().endpoint;
+    let endpoint = &mut world.resource_mut::<Controls>().into_inner().endpoint;
     ui.add_enabled(!sending, TextEdit::singleline(endpoint).hint_text("http://localhost:4318"));
     if ui.checkbox(&mut sending, "Send progress there (OpenTelemetry)").changed() {
         let started = sending.then(|| Telemetry::new(endpoint)).transpose();

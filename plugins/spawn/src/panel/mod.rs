@@ -21,7 +21,7 @@ use mapscope_viewer::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<settings::Editor>().init_resource::<sweep::Sweep>().add_systems(
+    app.init_resource::<settings::Controls>().init_resource::<sweep::Sweep>().add_systems(
         Update,
         (sweep::forget.run_if(resource_changed::<CurrentMap>), sweep::draw_heat).chain().in_set(FrameSystems::Draw),
     );

@@ -9,7 +9,7 @@ use mapscope_viewer::{
 use std::path::Path;
 
 #[derive(Resource, Default)]
-pub(super) struct Editor {
+pub(super) struct Controls {
     filter: String,
     /// The cvar being typed into, and the text so far.
     typing: Option<(&'static str, String)>,
@@ -51,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
             widgets::ask_for(world, ask, |world, paths| paths.iter().for_each(|path| open_cfg(world, path)));
         }
     });
-    let editor = world.resource_mut::<Editor>().into_inner();
+    let editor = world.resource_mut::<Controls>().into_inner();
     ui.add(egui::TextEdit::singleline(&mut editor.filter).hint_text("Find a cvar").desired_width(f32::INFINITY));
     editor.problem.iter().for_each(|problem| widgets::warning(ui, problem));
     let wanted = editor.filter.trim().to_lowercase();
@@ -66,7 +66,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     }
 }
 
-fn row(ui: &mut Ui, cvar: &'static Cvar, settings: &mut Settings, editor: &mut Editor) {
+fn row(ui: &mut Ui, cvar: &'static Cvar, settings: &mut Settings, editor: &mut Controls) {
     let (value, default) = (cvar.get(settings), cvar.get(&Settings::default()));
     let name = RichText::new(cvar.name).size(12.0).color(theme::paint(if value == default {
         theme::TEXT

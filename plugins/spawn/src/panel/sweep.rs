@@ -1,4 +1,5 @@
-use super::{rejection_bars, team::place_team};
+use super::rejection_bars;
+use crate::place_team;
 use crate::{SpawnDirector, Spawns, draw::HEAT};
 use bevy::prelude::*;
 use egui_plot::{GridInput, GridMark, Line, Plot};

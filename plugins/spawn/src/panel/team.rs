@@ -1,22 +1,11 @@
-use crate::{SpawnCommand, SpawnDirector, Spawns, survivors};
+use crate::{SpawnCommand, SpawnDirector, Spawns, place_team, survivors};
 use bevy::prelude::*;
 use mapscope_core::Timeline;
 use mapscope_spawn::{Member, Situation, Status, Team};
 use mapscope_viewer::{
-    egui::{self, Response, Ui},
+    egui::{self, Ui},
     theme, widgets,
 };
-
-/// A drag of a slider is one gesture to undo.
-fn issue_from(world: &mut World, response: &Response, command: SpawnCommand) {
-    let continues = response.dragged() && response.ctx.input(|input| !input.pointer.any_pressed());
-    if continues { world.issue_more::<Spawns>(command) } else { world.issue::<Spawns>(command) }
-}
-
-pub(super) fn place_team(world: &World, percent: f32, situation: Situation) -> SpawnCommand {
-    let ground = world.resource::<SpawnDirector>().ground();
-    SpawnCommand::Team(ground.route.team(&ground.map, percent, situation))
-}
 
 pub(super) fn show(ui: &mut Ui, world: &mut World) {
     let director = world.resource::<SpawnDirector>();
@@ -37,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
             .add(egui::Slider::new(&mut percent, 0.0..=100.0).integer().suffix(" %"))
             .on_hover_text("Where on the route the team stands");
         if slider.changed() {
-            issue_from(world, &slider, place_team(world, percent, Situation::Together));
+            widgets::issue_from::<Spawns>(world, &slider.ctx, place_team(world, percent, Situation::Together));
         }
         if ui.checkbox(&mut walking, "Walk").on_hover_text("The team walks the route by itself").changed() {
             world.issue::<Spawns>(SpawnCommand::Walk(walking));
@@ -81,7 +70,7 @@ fn row(ui: &mut Ui, world: &mut World, member: &Member, team: &Team) {
         let dial =
             ui.add(egui::DragValue::new(&mut yaw).fixed_decimals(0).suffix("°")).on_hover_text("The way they face");
         if dial.changed() {
-            issue_from(world, &dial, SpawnCommand::Turn(client, yaw));
+            widgets::issue_from::<Spawns>(world, &dial.ctx, SpawnCommand::Turn(client, yaw));
         }
         let role =
             [(team.runner, "runner "), (team.leader, "leader ")].into_iter().find(|&(who, _)| who == Some(client));

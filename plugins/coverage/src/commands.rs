@@ -1,4 +1,4 @@
-use crate::{Capture, atlases::Atlases, capture::Input, voxels};
+use crate::{Capture, atlases::Atlases, capture::Input, state};
 use bevy::prelude::*;
 use mapscope_capture::{Event, Stream, TapKind};
 use mapscope_core::{Subsystem, Timeline, ToolName};
@@ -10,7 +10,7 @@ use std::{sync::Arc, time::Duration};
 pub struct Mapping;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Command {
+pub enum CoverageCommand {
     /// Where the window's own camera is. Only one that walks earns EXP.
     Look {
         eye: Vec3,
@@ -35,32 +35,32 @@ pub enum Command {
 impl Subsystem for Mapping {
     const NAME: ToolName = "Coverage";
     const STEP: Duration = Duration::from_millis(250);
-    type Command = Command;
+    type Command = CoverageCommand;
 
     fn reset(world: &mut World) {
         Capture::start_over(world);
-        world.run_system_cached(voxels::mark).expect("it needs only the world");
+        world.run_system_cached(state::mark).expect("it needs only the world");
     }
 
-    fn apply(world: &mut World, command: &Command) {
+    fn apply(world: &mut World, command: &CoverageCommand) {
         let tick = world.track::<Self>().tick(world);
         let mut capture = world.resource_mut::<Capture>();
         match command.clone() {
-            Command::Look { eye, view, walking } => {
+            CoverageCommand::Look { eye, view, walking } => {
                 let pose = Pose::new((tick as f64 + 0.5) * Self::STEP.as_secs_f64(), eye, view);
                 capture.push(Input::Event(Event::Begin(Stream::new("", TapKind::Camera))));
                 capture.push(Input::Event(Event::Reading(Pose { preview: !walking, ..pose }.into())));
                 capture.has_looked = true;
             }
-            Command::Hear(events) => events.into_iter().for_each(|event| capture.push(Input::Event(event))),
-            Command::Play(events) => capture.push(Input::Play(events)),
-            Command::Explore => capture.push(Input::Explore),
-            Command::Stop => capture.push(Input::Stop),
-            Command::Strategy(strategy) => capture.push(Input::Strategy(strategy)),
-            Command::Spec(spec) => capture.push(Input::Spec(spec.map(Arc::new))),
-            Command::Settings(settings) if settings.is_in_range() => capture.push(Input::Settings(settings)),
-            Command::Settings(_) => {}
-            Command::Force(force) => capture.push(Input::Force(force)),
+            CoverageCommand::Hear(events) => events.into_iter().for_each(|event| capture.push(Input::Event(event))),
+            CoverageCommand::Play(events) => capture.push(Input::Play(events)),
+            CoverageCommand::Explore => capture.push(Input::Explore),
+            CoverageCommand::Stop => capture.push(Input::Stop),
+            CoverageCommand::Strategy(strategy) => capture.push(Input::Strategy(strategy)),
+            CoverageCommand::Spec(spec) => capture.push(Input::Spec(spec.map(Arc::new))),
+            CoverageCommand::Settings(settings) if settings.is_in_range() => capture.push(Input::Settings(settings)),
+            CoverageCommand::Settings(_) => {}
+            CoverageCommand::Force(force) => capture.push(Input::Force(force)),
         }
     }
 
@@ -72,21 +72,21 @@ impl Subsystem for Mapping {
     fn settle(world: &mut World) {
         world.resource_mut::<Capture>().replaying = false;
         world.run_system_cached(crate::capture::observe).expect("the plugin has made its resources");
-        world.run_system_cached(voxels::mark).expect("it needs only the world");
+        world.run_system_cached(state::mark).expect("it needs only the world");
     }
 
-    fn arrangement(world: &mut World) -> Vec<Command> {
+    fn arrangement(world: &mut World) -> Vec<CoverageCommand> {
         let capture = world.resource::<Capture>();
         let choices = [
-            (capture.settings != Settings::default()).then_some(Command::Settings(capture.settings)),
-            (capture.strategy != Strategy::default()).then_some(Command::Strategy(capture.strategy)),
-            capture.force.then_some(Command::Force(true)),
-            capture.spec.as_deref().cloned().map(|spec| Command::Spec(Some(spec))),
+            (capture.settings != Settings::default()).then_some(CoverageCommand::Settings(capture.settings)),
+            (capture.strategy != Strategy::default()).then_some(CoverageCommand::Strategy(capture.strategy)),
+            capture.force.then_some(CoverageCommand::Force(true)),
+            capture.spec.as_deref().cloned().map(|spec| CoverageCommand::Spec(Some(spec))),
         ];
         choices.into_iter().flatten().collect()
     }
 
-    fn is_undoable(command: &Command) -> bool {
-        !matches!(command, Command::Look { .. } | Command::Hear(_))
+    fn is_undoable(command: &CoverageCommand) -> bool {
+        !matches!(command, CoverageCommand::Look { .. } | CoverageCommand::Hear(_))
     }
 }

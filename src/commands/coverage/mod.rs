@@ -1,28 +1,34 @@
 mod report;
 mod sessions;
 
-use super::{Common, Report};
+use super::{Common, Report, estimating::Estimating};
 use anyhow::{Context, Result, anyhow, ensure};
 use mapscope_capture::{
     FileOptions, Outputs, Player, PoseLog, Profile, Tap, Telemetry,
+    estimate::DepthUse,
     gsi::{self, Token},
     read_spec, stop_on_interrupt,
 };
 use mapscope_coverage::{Settings, Strategy};
 use sessions::Sessions;
-use std::{ffi::OsString, path::PathBuf, sync::Arc};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 #[derive(clap::Args, Default)]
-#[command(group = clap::ArgGroup::new("source").args(["poses", "gsi", "explore"]))]
+#[command(group = clap::ArgGroup::new("source").args(["poses", "gsi", "explore", "estimate"]))]
+#[command(mut_group("Estimating", |group| group.requires("estimate")))]
 pub struct Arguments {
     /// A pose log, a demo, or a text file of getpos lines
     #[arg(long, value_name = "LOG_OR_DEMO")]
     poses: Option<PathBuf>,
     /// Keep reading while the file is written, until the demo ends or Ctrl+C
-    #[arg(long, conflicts_with_all = ["gsi", "explore"])]
+    #[arg(long, conflicts_with_all = ["gsi", "explore", "estimate"])]
     follow: bool,
     /// Whose camera to take from a finished CS2 demo [default: the recorder's, or the first]
-    #[arg(long, value_name = "N|all", conflicts_with_all = ["gsi", "explore"])]
+    #[arg(long, value_name = "N|all", conflicts_with_all = ["gsi", "explore", "estimate"])]
     player: Option<Player>,
     /// Use the map even if the poses name another
     #[arg(long)]
@@ -39,6 +45,9 @@ pub struct Arguments {
     /// Let a walker follow the guidance until nothing is left
     #[arg(long)]
     explore: bool,
+    /// Estimate poses from this input log, or its folder, and the pictures that go with it
+    #[arg(long, value_name = "INPUT_CSV")]
+    estimate: Option<PathBuf>,
     /// How the next place is chosen [default: nearest]
     #[arg(long, value_name = "nearest|next-best-view", value_parser = strategy)]
     guidance: Option<Strategy>,
@@ -53,6 +62,8 @@ pub struct Arguments {
     rate: Option<f64>,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    estimating: Box<Estimating>,
     #[command(flatten)]
     results: Box<Results>,
 }
@@ -116,7 +127,37 @@ impl Arguments {
         Ok(Profile(folder.context("there is no folder to keep a token in; give --profile or --token")?).token()?)
     }
 
+    fn estimating_tap(&self, inputs: &Path) -> Result<Tap> {
+        let recording = self.estimating.recording(inputs);
+        let csv = self.results.csv.as_ref().and_then(|csv| csv.canonicalize().ok());
+        ensure!(
+            csv.is_none() || csv != recording.inputs.canonicalize().ok(),
+            "will not write over the input log; give --csv a name of its own"
+        );
+        let mut estimation = self.estimating.open(&recording)?;
+        estimation.setup.rate = self.settings()?.rate;
+        let has_map = !self.common.files.is_empty();
+        ensure!(
+            estimation.has_start() || !has_map,
+            "{} does not say where on the map it starts; add --from with a line from getpos, or leave out the map",
+            inputs.display()
+        );
+        // A pose log names its depth images, so they must outlast the run.
+        let beside_log = self.results.log.as_ref().map(|log| log.with_added_extension("depth"));
+        let depth = match beside_log.or(self.results.handoff.as_ref().map(|folder| folder.join("depth"))) {
+            _ if has_map => DepthUse::Dropped,
+            Some(folder) => DepthUse::Saved(folder),
+            None => DepthUse::InMemory,
+        };
+        let tap = Tap::estimate(estimation, depth)?;
+        stop_on_interrupt(&tap)?;
+        Ok(tap)
+    }
+
     fn tap(&self) -> Result<Option<Tap>> {
+        if let Some(inputs) = &self.estimate {
+            return self.estimating_tap(inputs).map(Some);
+        }
         let options = FileOptions { follow: self.follow, player: self.player.unwrap_or_default() };
         let (tap, doing) = match (&self.poses, self.gsi) {
             (Some(path), _) => (Tap::file(path, options)?, format!("Following {}", path.display())),
@@ -144,9 +185,10 @@ pub fn run(mut arguments: Arguments) -> Result<Report> {
     }
     let listed = ["dem", "jsonl"].into_iter().flat_map(|extension| arguments.common.take_files(extension));
     let mut files: Vec<_> = listed.chain(arguments.poses.take()).collect();
+    let others = [arguments.gsi.is_some(), arguments.explore, arguments.estimate.is_some()].map(usize::from);
     ensure!(
-        files.len() + usize::from(arguments.gsi.is_some()) + usize::from(arguments.explore) == 1,
-        "give one source of poses: --poses LOG_OR_DEMO, --gsi PORT or --explore"
+        files.len() + others.iter().sum::<usize>() == 1,
+        "give one source of poses: --poses LOG_OR_DEMO, --gsi PORT, --estimate INPUT_CSV or --explore"
     );
     arguments.poses = files.pop();
 

@@ -7,17 +7,17 @@ use mapscope_coverage::{Cell, CellId, Coverage, Facing, Voxel};
 use mapscope_viewer::{Inspect, Overlay, Pointer, Selection, egui::Ui, theme, widgets};
 use mapscope_world::Aabb;
 
-struct Clicked(Cell);
+struct CellInspector(Cell);
 
-pub(super) fn pick(world: &mut World, pointer: &Pointer) -> Option<Selection> {
+pub(crate) fn pick(world: &mut World, pointer: &Pointer) -> Option<Selection> {
     let on_floor = || pointer.floor.map(|(_, point)| (point, Vec3::Z));
     let (point, normal) = pointer.surface.map(|(point, hit)| (point, hit.normal)).or_else(on_floor)?;
     let voxel = Voxel::at(point + normal, world.resource::<Capture>().settings.voxel);
-    let clicked = Clicked(Cell { voxel, facing: Facing::of(normal) });
+    let clicked = CellInspector(Cell { voxel, facing: Facing::of(normal) });
     (world.resource::<Layers>().tool == Mapping::NAME && clicked.find(world).is_some()).then(|| Selection::of(clicked))
 }
 
-impl Clicked {
+impl CellInspector {
     fn find<'a>(&self, world: &'a World) -> Option<(&'a Coverage, CellId)> {
         let coverage = world.resource::<Capture>().session()?.coverage()?;
         let surface = &coverage.atlas.surface;
@@ -25,7 +25,7 @@ impl Clicked {
     }
 }
 
-impl Inspect for Clicked {
+impl Inspect for CellInspector {
     fn panel(&self, ui: &mut Ui, world: &mut World) {
         let Some((coverage, id)) = self.find(world) else {
             widgets::hint(ui, "This session has no such cell.");

@@ -1,14 +1,17 @@
 //! What the user does is a list of commands, each with its tick. The seed and that list replay a scene, which gives
 //! stepping back, undo and saved scenarios from one mechanism.
 
+mod history;
+
 use crate::ToolName;
 use bevy::{
     ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
+use history::TrackOf;
 use mapscope_map::Seed;
 use ron::value::RawValue;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 use std::time::Duration;
 
 /// A simulation with a clock of its own. Its state must follow from the map, the seed and its commands alone.
@@ -52,34 +55,6 @@ pub struct Step(pub ToolName);
 #[derive(Resource, Debug, Clone, Copy, Default, PartialEq, Deref)]
 pub struct SceneSeed(pub Seed);
 
-struct Entry<C> {
-    tick: u64,
-    /// The commands of one click or drag share a number, and are undone together.
-    gesture: u64,
-    command: C,
-}
-
-#[derive(Resource)]
-struct History<S: Subsystem> {
-    tick: u64,
-    /// In tick order. Those from `applied` on lie ahead, after a step back.
-    entries: Vec<Entry<S::Command>>,
-    applied: usize,
-    undone: Vec<Vec<Entry<S::Command>>>,
-}
-
-impl<S: Subsystem> Default for History<S> {
-    fn default() -> Self {
-        Self { tick: 0, entries: Vec::new(), applied: 0, undone: Vec::new() }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedTrack<C> {
-    tick: u64,
-    commands: Vec<(u64, C)>,
-}
-
 /// A subsystem's clock and history, for code that does not know its type.
 pub trait Track: Send + Sync {
     fn name(&self) -> ToolName;
@@ -96,7 +71,7 @@ pub trait Track: Send + Sync {
     fn restart(&self, world: &mut World);
     /// Back to tick 0, keeping nothing.
     fn clear(&self, world: &mut World);
-    /// Whether the user has done anything here.
+    /// Whether the user has done or recorded anything here.
     fn has_commands(&self, world: &World) -> bool;
     /// The gestures that undo and redo would take next.
     fn gestures(&self, world: &World) -> [Option<u64>; 2];
@@ -107,140 +82,6 @@ pub trait Track: Send + Sync {
     fn save(&self, world: &World) -> Option<Box<RawValue>>;
     /// Checks a saved track, and returns the work of putting it in place.
     fn load(&self, saved: &RawValue) -> Result<Box<dyn FnOnce(&mut World)>, String>;
-}
-
-struct TrackOf<S>(std::marker::PhantomData<S>);
-
-impl<S: Subsystem> TrackOf<S> {
-    const ONE: Self = Self(std::marker::PhantomData);
-
-    fn apply_due(world: &mut World) {
-        loop {
-            let mut history = world.resource_mut::<History<S>>();
-            let Some(entry) = history.entries.get(history.applied).filter(|entry| entry.tick <= history.tick) else {
-                return;
-            };
-            let command = entry.command.clone();
-            history.applied += 1;
-            S::apply(world, &command);
-        }
-    }
-
-    fn replay_to(world: &mut World, tick: u64) {
-        let mut history = world.resource_mut::<History<S>>();
-        (history.tick, history.applied) = (0, 0);
-        S::reset(world);
-        Self::apply_due(world);
-        Self::ONE.seek(world, tick);
-    }
-}
-
-impl<S: Subsystem> Track for TrackOf<S> {
-    fn name(&self) -> ToolName {
-        S::NAME
-    }
-
-    fn step_length(&self) -> Duration {
-        S::STEP
-    }
-
-    fn tick(&self, world: &World) -> u64 {
-        world.resource::<History<S>>().tick
-    }
-
-    fn is_running(&self, world: &World) -> bool {
-        let history = world.resource::<History<S>>();
-        S::is_busy(world) || history.applied < history.entries.len()
-    }
-
-    fn step(&self, world: &mut World) {
-        world.run_schedule(Step(S::NAME));
-        world.resource_mut::<History<S>>().tick += 1;
-        Self::apply_due(world);
-    }
-
-    fn seek(&self, world: &mut World, tick: u64) {
-        match tick.checked_sub(self.tick(world)) {
-            Some(ahead) => {
-                (0..ahead).for_each(|_| self.step(world));
-                S::settle(world);
-            }
-            None => Self::replay_to(world, tick),
-        }
-    }
-
-    fn replay(&self, world: &mut World) {
-        Self::replay_to(world, self.tick(world));
-    }
-
-    fn restart(&self, world: &mut World) {
-        let entries = S::arrangement(world).into_iter().map(|command| Entry { tick: 0, gesture: 0, command }).collect();
-        world.insert_resource(History::<S> { entries, ..default() });
-        Self::replay_to(world, 0);
-    }
-
-    fn clear(&self, world: &mut World) {
-        world.insert_resource(History::<S>::default());
-        Self::replay_to(world, 0);
-    }
-
-    fn has_commands(&self, world: &World) -> bool {
-        world.resource::<History<S>>().entries.iter().any(|entry| S::is_undoable(&entry.command))
-    }
-
-    fn gestures(&self, world: &World) -> [Option<u64>; 2] {
-        let history = world.resource::<History<S>>();
-        let last = history.entries.iter().rfind(|entry| S::is_undoable(&entry.command));
-        [
-            last.map(|entry| entry.gesture).filter(|&gesture| gesture > 0),
-            history.undone.last().map(|own| own[0].gesture),
-        ]
-    }
-
-    fn undo(&self, world: &mut World) {
-        let [Some(gesture), _] = self.gestures(world) else { return };
-        let mut history = world.resource_mut::<History<S>>();
-        let undone = history
-            .entries
-            .extract_if(.., |entry| entry.gesture == gesture && S::is_undoable(&entry.command))
-            .collect();
-        history.undone.push(undone);
-        self.replay(world);
-    }
-
-    fn redo(&self, world: &mut World) {
-        let mut history = world.resource_mut::<History<S>>();
-        let Some(entries) = history.undone.pop() else { return };
-        history.entries.extend(entries);
-        history.entries.sort_by_key(|entry| (entry.tick, entry.gesture));
-        self.replay(world);
-    }
-
-    fn forget_undone(&self, world: &mut World) {
-        world.resource_mut::<History<S>>().undone.clear();
-    }
-
-    fn save(&self, world: &World) -> Option<Box<RawValue>> {
-        let History { tick, entries, .. } = world.resource::<History<S>>();
-        let saved =
-            SavedTrack { tick: *tick, commands: entries.iter().map(|entry| (entry.tick, &entry.command)).collect() };
-        (*tick > 0 || !entries.is_empty()).then(|| RawValue::from_rust(&saved).expect("commands are plain data"))
-    }
-
-    fn load(&self, saved: &RawValue) -> Result<Box<dyn FnOnce(&mut World)>, String> {
-        const LONGEST: Duration = Duration::from_secs(6 * 3600);
-        let SavedTrack { tick, commands } =
-            saved.into_rust::<SavedTrack<S::Command>>().map_err(|error| error.code.to_string())?;
-        if !commands.is_sorted_by_key(|&(tick, _)| tick) || S::STEP.as_secs_f64() * tick as f64 > LONGEST.as_secs_f64()
-        {
-            return Err("its ticks are out of order or run past six hours".into());
-        }
-        Ok(Box::new(move |world| {
-            let entries = commands.into_iter().map(|(tick, command)| Entry { tick, gesture: 0, command }).collect();
-            world.insert_resource(History::<S> { entries, ..default() });
-            Self::replay_to(world, tick);
-        }))
-    }
 }
 
 /// Every subsystem, in the order that they were added. The map's edits come first.
@@ -282,6 +123,8 @@ pub trait Timeline {
     fn issue<S: Subsystem>(&mut self, command: S::Command);
     /// The same, as part of the gesture that the last command belongs to.
     fn issue_more<S: Subsystem>(&mut self, command: S::Command);
+    /// The same for several, which are settled together.
+    fn issue_all<S: Subsystem>(&mut self, commands: impl IntoIterator<Item = S::Command>);
     fn track<S: Subsystem>(&self) -> &'static dyn Track;
     fn set_seed(&mut self, seed: Seed);
 }
@@ -296,14 +139,14 @@ impl Timeline for World {
     }
 
     fn issue_more<S: Subsystem>(&mut self, command: S::Command) {
+        self.issue_all::<S>([command]);
+    }
+
+    fn issue_all<S: Subsystem>(&mut self, commands: impl IntoIterator<Item = S::Command>) {
         let gesture = self.resource::<Tracks>().gesture;
-        let History { tick, entries, applied, .. } = self.resource_mut::<History<S>>().into_inner();
-        entries.truncate(*applied);
-        entries.pop_if(|last| last.tick == *tick && last.gesture == gesture && S::supersedes(&command, &last.command));
-        *applied = entries.len();
-        entries.push(Entry { tick: *tick, gesture, command });
-        TrackOf::<S>::apply_due(self);
-        S::settle(self);
+        if commands.into_iter().map(|command| TrackOf::<S>::record(self, gesture, command)).count() > 0 {
+            S::settle(self);
+        }
     }
 
     fn track<S: Subsystem>(&self) -> &'static dyn Track {

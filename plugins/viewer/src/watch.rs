@@ -1,0 +1,61 @@
+//! Reloads a map whose files change on disk. A thread does the looking, so that the window can rest meanwhile.
+
+use crate::alarm;
+use bevy::prelude::*;
+use mapscope_core::{CurrentMap, FrameSystems, reload_map};
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, SystemTime},
+};
+
+const PAUSE: Duration = Duration::from_millis(900);
+
+/// The thread ends when this is dropped.
+#[derive(Default)]
+struct Watch {
+    files: Vec<PathBuf>,
+    changed: Arc<AtomicBool>,
+}
+
+impl Watch {
+    /// A change counts once the files have stood still again, since a compiler writes its output in several goes.
+    fn start(files: Vec<PathBuf>, wake: impl Fn() + Send + 'static) -> Self {
+        let watch = Self { files: files.clone(), changed: default() };
+        let (changed, mut loaded) = (Arc::downgrade(&watch.changed), times(&files));
+        let mut seen = loaded.clone();
+        std::thread::spawn(move || {
+            while let Some(changed) = changed.upgrade() {
+                let before = std::mem::replace(&mut seen, times(&files));
+                if before == seen && before != loaded && before.iter().all(Option::is_some) {
+                    loaded = before;
+                    changed.store(true, Ordering::Relaxed);
+                    wake();
+                }
+                std::thread::sleep(PAUSE);
+            }
+        });
+        watch
+    }
+}
+
+fn times(files: &[PathBuf]) -> Vec<Option<SystemTime>> {
+    files.iter().map(|path| path.metadata().and_then(|own| own.modified()).ok()).collect()
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Update, follow.in_set(FrameSystems::Receive));
+}
+
+fn follow(world: &mut World, mut watch: Local<Watch>) {
+    let map = world.resource::<CurrentMap>();
+    if watch.files != map.watched {
+        *watch = Watch::start(map.watched.clone(), alarm(world));
+    } else if watch.changed.swap(false, Ordering::Relaxed) {
+        let (source, options) = (map.source.clone(), map.options.clone());
+        reload_map(world, source, options);
+    }
+}
