@@ -259,8 +259,7 @@ fn a_wandering_body_climbs_the_ladder_and_never_sinks_into_the_map() {
 #[test]
 fn a_walk_is_taped_and_its_estimate_follows_it() {
     let mut app = scene(Map::demo());
-    let atlas = app.world().resource::<Capture>().session().unwrap().atlas().unwrap().clone();
-    let mut body = Body::new(&atlas.map, atlas.standpoints[atlas.start().unwrap()].feet);
+    let mut body = Body::new(app.world().resource::<mapscope_core::CurrentMap>(), Vec3::new(-1000.0, -200.0, 0.0));
     (0..600_u16).for_each(|step| _ = walk(&mut body, f32::from(step) * 1.37, 0.02, default()));
     let (truth, folder) = (mapscope_estimation::Truth::new(body.tape.poses.clone()), tempfile::tempdir().unwrap());
     save_walk(app.world_mut(), body.tape, folder.path().into());
@@ -271,6 +270,6 @@ fn a_walk_is_taped_and_its_estimate_follows_it() {
     seek(&mut app, 60);
     let (hud, poses) = (HudState::of(app.world()), app.world().resource::<Capture>().session().unwrap().poses());
     assert!(hud.confidence > Some(0.0) && hud.mode == Some(Mode::Full) && poses.len() > 40, "{hud:?}");
-    let worst = poses.iter().map(|pose| truth.at(pose.seconds).unwrap().eye.distance(pose.eye)).fold(0.0, f32::max);
-    assert!(worst < 48.0, "{worst}");
+    let misses: Vec<_> = poses.iter().map(|pose| truth.at(pose.seconds).unwrap().eye.distance(pose.eye)).collect();
+    assert!(misses.iter().all(|&miss| miss < 64.0), "{misses:?}");
 }

@@ -80,7 +80,7 @@ fn bad_usage_is_refused_and_replaces_nothing() {
         (refusal("coverage --estimate", &[&other]), "header"),
         (refusal("coverage --estimate", &[&inputs, &mesh]), "--from"),
         (refusal("coverage --fov 0 --estimate", &[&inputs]), "--fov"),
-        (refusal("coverage --explore --fov 90", &[]), "--estimate"),
+        (refusal("coverage --explore --fov 90", &[]), "--fov"),
         (refusal("coverage --estimate", &[&inputs, &"--frames", &other]), "give a depth model"),
         (refusal("coverage --estimate", &[&inputs, &"--frames", &other, &"--model", &other]), "no depth model"),
         (refusal("coverage --estimate", &[&inputs, &"--calibration", &other]), "no calibration"),

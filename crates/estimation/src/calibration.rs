@@ -30,8 +30,8 @@ pub struct Calibration {
 
 impl Default for Calibration {
     fn default() -> Self {
-        // Rehearsals on ten maps gave 35, 75 and 115.
-        let errors = [(0.25, 48.0), (0.5, 80.0), (1.0, 120.0)].map(|(seconds, bound)| ErrorBound { seconds, bound });
+        // Rehearsals on ten maps gave 33 and 112, and then 159 up to a second.
+        let errors = [(0.25, 48.0), (0.5, 112.0)].map(|(seconds, bound)| ErrorBound { seconds, bound });
         Self { controls: Controls::default(), errors: errors.into() }
     }
 }

@@ -103,8 +103,8 @@ impl Cells {
         (known.variance, known.born) = (known.variance.min(cell.variance), known.born.min(cell.born));
     }
 
-    pub fn forget_after(&mut self, last: PictureId) {
-        self.columns.values_mut().for_each(|column| column.retain(|cell| cell.born <= last));
+    pub fn keep(&mut self, born: std::ops::RangeInclusive<PictureId>) {
+        self.columns.values_mut().for_each(|column| column.retain(|cell| born.contains(&cell.born)));
     }
 
     /// In an order that is the same on every machine.

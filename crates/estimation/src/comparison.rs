@@ -77,10 +77,9 @@ impl Truth {
             let ratios: Vec<_> = pairs.filter(|(told, _)| told.abs() > least).map(|(told, real)| real / told).collect();
             Some(ratios).filter(|ratios| ratios.len() >= 4)
         };
-        // Medians pass over lost counts, and over the times that a wall was in the way.
         let least_turn = 50.0 * guess.degrees_per_count();
         let turns = ratios(&mut windows(guess).into_iter().map(|(told, real)| (told.0, real.0)), least_turn);
-        let sensitivity = turns.and_then(|mut ratios| median(&mut ratios)).map(|ratio| ratio * guess.sensitivity);
+        let sensitivity = turns.and_then(commonest).map(|ratio| ratio * guess.sensitivity);
         let mut fitted = Controls { sensitivity: sensitivity.unwrap_or(guess.sensitivity), ..guess };
         let speed = (0..3).try_fold(guess.speed, |_, _| {
             let mut ratios =
@@ -157,6 +156,13 @@ impl Comparison {
         }
         table
     }
+}
+
+/// The middle of the tightest quarter. Nearly half of all windows may have lost a count, which would move a median.
+fn commonest(mut values: Vec<f32>) -> Option<f32> {
+    values.sort_by(f32::total_cmp);
+    let width = |run: &[f32]| run[run.len() - 1] - run[0];
+    values.windows(values.len() / 4 + 2).min_by(|a, b| width(a).total_cmp(&width(b))).map(|run| run[run.len() / 2])
 }
 
 /// Of errors that are in order.

@@ -141,9 +141,18 @@ impl Fragment {
     }
 
     fn forget_after(&mut self, last: PictureId) {
-        self.cells.forget_after(last);
+        self.cells.keep(PictureId(0)..=last);
         self.views.0.retain(|view| view.id <= last);
         self.seams.retain(|&(picture, _)| picture <= last);
+    }
+
+    /// Returns how many poses went with it.
+    pub fn forget_before(&mut self, first: PictureId) -> u32 {
+        self.cells.keep(first..=PictureId::LAST);
+        self.views.0.retain(|view| view.id >= first);
+        let dropped = self.steps.drain(..self.steps.partition_point(|step| step.picture < first)).count();
+        self.steps.iter_mut().take(1).for_each(|step| step.pose.cut = true);
+        dropped as u32
     }
 
     /// Forgets what may have been put in the wrong place, and moves the poses that most likely were.

@@ -14,6 +14,7 @@ use glam::Vec3;
 const WITNESSES: u32 = 12;
 /// It takes fewer if that is where the inputs led.
 const WITNESSES_TO_NO_CUT: u32 = 4;
+const CHECKED_VIEWS: usize = 12;
 const STRIDE: f32 = 48.0;
 const TRIES: usize = 2;
 
@@ -23,6 +24,8 @@ pub(crate) struct Hunch {
     pub other: usize,
     /// From the present fragment to that one.
     pub shift: Shift,
+    /// The first picture that it was checked against. The fragment may have slipped before that.
+    pub since: PictureId,
     witnesses: u32,
     needed: u32,
     /// How many more pictures may speak against it.
@@ -33,7 +36,15 @@ pub(crate) struct Hunch {
 
 impl Hunch {
     pub fn no_cut(other: usize, shift: Shift) -> Self {
-        Self { other, shift, witnesses: 0, needed: WITNESSES_TO_NO_CUT, chances: 12, witnessed_at: Vec3::INFINITY }
+        Self {
+            other,
+            shift,
+            since: PictureId(0),
+            witnesses: 0,
+            needed: WITNESSES_TO_NO_CUT,
+            chances: 12,
+            witnessed_at: Vec3::INFINITY,
+        }
     }
 
     pub fn is_sure(&self) -> bool {
@@ -86,7 +97,15 @@ impl Sight<'_> {
         }
         let fresh = self.lookalikes(others).into_iter().find_map(|(other, shift)| {
             let Verdict::Fits(shift) = self.try_at(&others[other], shift, true) else { return None };
-            Some(Hunch { other, shift, witnesses: 1, needed: WITNESSES, chances: 0, witnessed_at: self.view.eye })
+            Some(Hunch {
+                other,
+                shift,
+                since: self.fragment.views.0.iter().rev().take(CHECKED_VIEWS).next_back()?.id,
+                witnesses: 1,
+                needed: WITNESSES,
+                chances: 0,
+                witnessed_at: self.view.eye,
+            })
         });
         kept.filter(|own| own.witnesses > 1 || own.chances > 0 && own.witnesses > 0).or(fresh).or(kept)
     }
@@ -132,14 +151,16 @@ impl Sight<'_> {
         search.run(&around[..if is_rough { 5 } else { 1 }], if is_rough { 64.0 } else { 16.0 }, &mut found);
         let Some(&found) = found.first() else { return Verdict::Unproven };
         let shift = Shift::taking(self.view.eye, found.eye, shift.yaw);
-        // One picture may fit a place that only looks the same; all that the fragment saw is less likely to.
+        // One picture may fit a place that only looks the same; all that was seen of late is less likely to.
         let views = &self.fragment.views.0;
-        let conflicts = views.iter().rev().step_by(views.len().div_ceil(12).max(1)).map(|own| {
+        let conflicts = views.iter().rev().take(CHECKED_VIEWS).map(|own| {
             let own = shift.view(own);
             own.agreement(&other.views.near(&own, 0, PictureId::LAST), 2).conflict()
         });
         let is_pinned = search.least_hold(&found) >= 6.0 && found.agreement.agreeing >= 200.0;
-        if found.agreement.conflict() > 0.04 || conflicts.filter(|&own| own > 0.1).count() > views.len().min(12) / 6 {
+        if found.agreement.conflict() > 0.04
+            || conflicts.filter(|&own| own > 0.1).count() > views.len().min(CHECKED_VIEWS) / 6
+        {
             Verdict::Wrong
         } else if is_pinned {
             Verdict::Fits(shift)

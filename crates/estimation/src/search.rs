@@ -159,7 +159,7 @@ impl Search<'_> {
             + 12.0 * sunk
             + self.expected.cost(eye)
             + 10.0 * libm::log1pf(agreement.conflict() / 0.03)
-            + 20.0 * self.expected.strayed(eye) * trust(agreement.agreeing, 80.0_f32.powi(2))
+            + 20.0 * self.expected.strayed(eye) * trust(agreement.agreeing, 80.0 * 80.0)
             - 2.0 * libm::log1pf(agreement.agreeing / 100.0)
             - 4.0 * matched
             - 2.0 * (standing + on_floor);

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 static ATLAS: LazyLock<Atlas> =
     LazyLock::new(|| Atlas::new(&Map::demo(), <_>::default(), &NoCache, &<_>::default()).unwrap());
-static ROUTE: LazyLock<Vec<Pose>> = LazyLock::new(|| explored_route(&ATLAS, 260.0));
+static ROUTE: LazyLock<Vec<Pose>> = LazyLock::new(|| explored_route(&ATLAS, 365.0));
 
 /// Stretches of the walker's route, with a teleport from each to the next.
 fn rehearsal(stretches: &[(f64, f64)], controls: Controls) -> Rehearsal<'static> {
@@ -73,7 +73,8 @@ fn nearness_may_have_an_unknown_offset_too() {
 
 #[test]
 fn a_teleport_to_new_ground_draws_none_but_makes_a_part_where_there_is_no_map() {
-    let rehearsal = rehearsal(&[(0.0, 20.0), (225.0, 255.0)], Controls::default());
+    // From the start room to the mill's upper floor.
+    let rehearsal = rehearsal(&[(0.0, 12.0), (330.0, 365.0)], Controls::default());
     let (recorded, tally) = estimates(&rehearsal, Setup::default(), |pose| rehearsal.depth(pose));
     let last = recorded.last().unwrap().pose.seconds;
     assert!((teleport_time(&rehearsal) - 3.0..teleport_time(&rehearsal)).contains(&last), "{last} {tally:?}");
@@ -92,8 +93,8 @@ fn a_respawn_behind_a_loading_screen_rejoins_the_ground_that_it_recognises() {
     let depth = |pose: &Pose| changed(&rehearsal.depth(pose), |own| if is_loading(pose) { 1.0 } else { own });
     let (recorded, tally) = estimates(&rehearsal, Setup::default(), depth);
     let later: Vec<_> = recorded.into_iter().filter(|own| own.pose.seconds >= respawn).collect();
-    let errors = Comparison::new(&later, &rehearsal.truth).unwrap();
     assert!(tally.joins > 0 && later.len() > 150 && later[0].pose.cut, "{tally:?} {}", later.len());
+    let errors = Comparison::new(&later, &rehearsal.truth).unwrap();
     assert!(errors.error_95 < 64.0 && errors.worst_error < 256.0, "{} {}", errors.error_95, errors.worst_error);
 }
 

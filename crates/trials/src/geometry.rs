@@ -9,7 +9,7 @@ use mapscope_world::Level;
 pub(crate) const TRIALS: &[Trial] = &[
     Trial {
         name: "bsp",
-        run: |bytes| Ok(play::level(Bsp::parse(bytes, &[])?.into())),
+        run: |bytes| Ok(Bsp::parse(bytes, &[]).map(|bsp| play::level(bsp.into()))?),
         samples: || {
             let flavours = [Flavour::Plain(19), Flavour::Lzma, Flavour::Left4Dead2];
             flavours.map(|own| samples::bsp(own, &[])).into_iter().chain([with_prop()]).collect()
@@ -28,14 +28,14 @@ pub(crate) const TRIALS: &[Trial] = &[
     Trial { name: "source2_nav", run: nav, samples: || [35, 36].map(samples::source2_nav).into() },
     Trial {
         name: "tri",
-        run: |bytes| Ok(play::level(Level::from_triangles(&parse_tri(bytes)?))),
+        run: |bytes| Ok(parse_tri(bytes).map(mesh)?),
         samples: || {
             vec![samples::floats(&[0., 0., 0., 0., 150., 0., 150., 0., 0., 0., 0., 0., 0., 99., 0., 0., 0., 99.])]
         },
     },
     Trial {
         name: "gltf",
-        run: |bytes| Ok(play::level(Level::from_triangles(&parse_gltf(bytes, |_| Ok(samples::gltf_buffer()))?))),
+        run: |bytes| Ok(parse_gltf(bytes, |_| Ok(samples::gltf_buffer())).map(mesh)?),
         samples: || vec![samples::glb(), samples::gltf(r#""uri":"a.bin","#).into()],
     },
     Trial {
@@ -99,4 +99,8 @@ pub(crate) fn beside_a_map(files: &[(&str, &[u8])], named: &[&str]) -> Outcome {
     let folder = Folder::with(&[&[("a.bsp", &with_prop()[..]), ("a.nav", &samples::nav(16, 14, 3))], files].concat());
     play::map(&play::open(["a.bsp"].iter().chain(named).map(|name| folder.path(name)).collect(), Default::default())?);
     Ok(())
+}
+
+fn mesh(triangles: Vec<[glam::Vec3; 3]>) {
+    play::level(Level::from_triangles(&triangles));
 }

@@ -19,7 +19,7 @@ use std::{
 
 #[derive(clap::Args, Default)]
 #[command(group = clap::ArgGroup::new("source").args(["poses", "gsi", "explore", "estimate"]))]
-#[command(mut_group("Estimating", |group| group.requires("estimate")))]
+#[command(mut_group("Estimating", |group| group.requires("estimate").conflicts_with_all(["poses", "gsi", "explore"])))]
 pub struct Arguments {
     /// A pose log, a demo, or a text file of getpos lines
     #[arg(long, value_name = "LOG_OR_DEMO")]

@@ -59,7 +59,7 @@ impl Estimator<'_> {
         let shift = Shift::taking(expected.eye, expected.eye, ended.grid.yaw + quarters * 90.0);
         self.hunch = is_kept.then_some(Hunch::no_cut(self.set_aside.len(), shift));
         self.set_aside.extend(is_kept.then_some(ended));
-        self.unconfirmed = 0;
+        (self.unconfirmed, self.drift, self.blind) = (0, 0.0, 0.0);
         let belief = Belief::exactly(expected.eye, view, UNKNOWN_VIEW, expected.eye_height);
         Sighting::new(picture, flatness, id, &belief, self.fragment.grid.yaw).place(
             belief,

@@ -146,7 +146,9 @@ impl<'a> Estimator<'a> {
         let mut passage = self.travel(seconds);
         let eye_height = self.setup.calibration.controls.eye_height_with(passage.end.keys);
         let eye = passage.end.eye + Vec3::Z * (eye_height - self.belief.eye_height);
-        let belief = Belief { eye_height, ..self.belief.grown(eye, passage.end.view, &passage.stretch) };
+        let mut belief = Belief { eye_height, ..self.belief.grown(eye, passage.end.view, &passage.stretch) };
+        // A wall is seldom known exactly, or for its whole length.
+        belief.eye_variance += ((passage.unhindered.eye - passage.end.eye).with_z(0.0) * 0.12).powf(2.0);
         let (flatness, way) = (Flatness::of(&picture), [self.player.eye, passage.unhindered.eye]);
         let sighting = Sighting::new(&picture, &flatness, id, &belief, self.fragment.grid.yaw);
         let mut outcome = sighting.place(belief, way, &self.fragment, PictureId::LAST);
@@ -217,7 +219,10 @@ impl<'a> Estimator<'a> {
                 Sight { fragment: &self.fragment, view: &view, placed: &placed, eye_height: self.belief.eye_height };
             self.hunch = sight.reconsider(self.hunch, &self.set_aside);
         }
-        if let Some(Hunch { other, shift, .. }) = self.hunch.take_if(|hunch| hunch.is_sure()) {
+        if let Some(Hunch { other, shift, since, .. }) = self.hunch.take_if(|hunch| hunch.is_sure()) {
+            if !self.fragment.is_anchored {
+                self.tally.withheld += self.fragment.forget_before(since);
+            }
             self.join(other, shift);
         }
     }
