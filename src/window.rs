@@ -2,6 +2,7 @@
 
 use crate::app::{self, Part};
 use bevy::{
+    ecs::schedule::SingleThreadedExecutor,
     log::{Level, LogPlugin},
     prelude::*,
     render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
@@ -77,7 +78,15 @@ pub fn build(map: Map, parts: &[Part], surface: Surface) -> Result<App, Undrawab
     }
     app::add_simulation(&mut app, map, parts);
     app::add_drawing(&mut app, parts);
+    app.sub_apps_mut().iter_mut().for_each(|own| run_systems_in_turn(own.world_mut()));
     Ok(app)
+}
+
+/// Nearly all systems take microseconds, so handing them to other threads costs more than it saves.
+fn run_systems_in_turn(world: &mut World) {
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
 }
 
 /// Bevy panics when the display that is named cannot be reached, and has no way to ask first.

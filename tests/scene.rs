@@ -105,7 +105,7 @@ fn a_pack_is_an_entity_that_flies_in_real_time_to_the_batch_commands_verdict() {
     app.world_mut().resource_mut::<Layers>().tool = Cash::NAME;
     app.world_mut().issue::<Cash>(kill_at([-675.0, -525.0, 0.0]));
     (0..3).for_each(|_| frame(&mut app, 0.051));
-    assert_eq!((all::<PackState>(app.world_mut())[0].age, all::<Flight>(app.world_mut())[0].trail.len()), (10, 10));
+    assert_eq!((all::<PackState>(app.world_mut())[0].age, all::<Flight>(app.world_mut())[0].trail.len()), (10, 3));
     (0..40).for_each(|_| frame(&mut app, 0.05));
     let (verdict, batch) = (all::<PackVerdict>(app.world_mut())[0], support::rows("cash --at -675,-525,0", &[]));
     assert_eq!((verdict.outcome, verdict.rest), (Outcome::RespawnRoom, support::point(&batch[0], "rest_")));

@@ -8,9 +8,11 @@ use crate::{
 };
 use glam::{Vec2, Vec3};
 use mapscope_map::Rng;
+use mapscope_nav::Field;
 use mapscope_nav::{Area, AreaIndex, Reach};
 use mapscope_world::{Aabb, Filter, Sweep, TriggerKind, collision::Suspects};
 use rand::RngExt;
+use std::sync::Arc;
 
 /// How far above the floor the engine's random points lie, as measured in server logs.
 pub const POINT_HEIGHT: f32 = 10.0;
@@ -62,6 +64,8 @@ impl Memory {
 pub(crate) struct Caches {
     pub fields: Fields,
     pub suspects: Suspects,
+    /// The areas that the fallback draws from, for a field and for whether it is a finale.
+    pub fallback_areas: Vec<(Arc<Field>, bool, Arc<[AreaIndex]>)>,
 }
 
 /// What a band has counted so far.

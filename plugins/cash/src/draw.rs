@@ -18,6 +18,8 @@ pub(crate) const BY_REST: LayerId = LayerId("cash by rest");
 const IN_FLIGHT: Rgb = theme::WHITE;
 /// Only the newest packs get trails and labels; more would be a thicket.
 const TRAILED: u64 = 400;
+/// Among more than so many, dark edges would hide the dots beside them.
+const EDGED: u64 = 3000;
 const LABELLED: u64 = 4;
 
 pub(crate) fn colour_of(outcome: Outcome) -> Rgb {
@@ -102,9 +104,8 @@ fn draw_trails(
     let (mut trails, mut cubes) = (MeshData::default(), MeshData::default());
     for (pack, _, flight, verdict) in packs.iter().filter(|(_, number, ..)| number.0 + TRAILED >= ledger.packs) {
         let colour = verdict.map_or(IN_FLIGHT, |own| colour_of(own.outcome));
-
-        let points = flight.trail.iter().copied().chain([pack.position]);
-        points.clone().zip(points.skip(1)).take(240).for_each(|(from, to)| trails.line(from, to, linear(colour, 0.85)));
+        let (points, ink) = (flight.trail.iter().copied().chain([pack.position]), linear(colour, 0.85));
+        points.clone().zip(points.skip(1)).take(120).for_each(|(from, to)| trails.line(from, to, ink));
         if pack.end.is_none() {
             let colour = if pack.launch.red { theme::RED } else { colour };
             cubes.cuboid(
@@ -124,7 +125,12 @@ fn paint(overlay: &Overlay, world: &mut World) {
     }
     let total = world.resource::<CashLedger>().packs;
     let (mut dots, mut labels) = (egui::Mesh::default(), Vec::new());
-    for (pack, number, verdict) in world.query::<(&PackState, &PackNumber, Option<&PackVerdict>)>().iter(world) {
+    let (mut packs, layers) =
+        (world.query::<(&PackState, &PackNumber, Option<&PackVerdict>)>(), if total > EDGED { 1 } else { 2 });
+    let squares = packs.iter(world).len() * layers;
+    dots.reserve_vertices(squares * 4);
+    dots.reserve_triangles(squares * 2);
+    for (pack, number, verdict) in packs.iter(world) {
         let Some(at) = overlay.place(pack.position).filter(|_| !overlay.is_cut_away(pack.position - HALF_SIZE)) else {
             continue;
         };
@@ -135,7 +141,8 @@ fn paint(overlay: &Overlay, world: &mut World) {
         {
             let size = size.clamp(if total > TRAILED { 3.0 } else { 6.0 }, 9.0);
             let dimmed = pack.end == Some(End::Expired) || (pack.end.is_none() && pack.is_dimmed(0.5));
-            for (size, colour) in [(size + 2.0, egui::Color32::from_black_alpha(160)), (size, theme::paint(colour))] {
+            let edge_and_dot = [(size + 2.0, egui::Color32::from_black_alpha(160)), (size, theme::paint(colour))];
+            for &(size, colour) in &edge_and_dot[2 - layers..] {
                 dots.add_colored_rect(
                     egui::Rect::from_center_size(at, egui::Vec2::splat(size)),
                     colour.gamma_multiply(if dimmed { 0.4 } else { 1.0 }),

@@ -5,6 +5,9 @@ use bevy::prelude::*;
 use mapscope_cash::{End, Verdict};
 use mapscope_core::{Step, Subsystem, SubsystemApp};
 
+/// An arc looks smooth with a point for every so many ticks.
+const TRAIL_TICKS: u64 = 4;
+
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CashSystems {
     /// Timers, flight and pickup.
@@ -27,7 +30,8 @@ fn fly(
     for (mut pack, flight) in packs.iter_mut().filter(|(pack, _)| pack.end.is_none()) {
         let (Flight { trail, impacts, nearby }, before) = (flight.into_inner(), pack.position);
         let impact = pack.step(&arena, nearby);
-        if pack.position != before {
+        if pack.position != before && (ledger.tick.is_multiple_of(TRAIL_TICKS) || trail.is_empty() || impact.is_some())
+        {
             trail.push(before);
             trail.extend(impact.map(|own| own.position));
         }

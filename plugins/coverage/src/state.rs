@@ -33,11 +33,15 @@ pub(crate) struct VoxelIndex {
 pub(crate) fn mark(world: &mut World, voxels: &mut QueryState<(&mut SeenVoxel, &mut Views, &mut Angles)>) {
     let mut capture = world.resource_mut::<Capture>();
     let (keyframes, generation) = (std::mem::take(&mut capture.unmarked), capture.generation);
+    if keyframes.is_empty() && world.resource::<VoxelIndex>().generation == generation {
+        return;
+    }
     world.resource_scope(|world, mut index: Mut<VoxelIndex>| {
         if index.generation != generation {
             despawn_all::<SeenVoxel>(world);
             *index = VoxelIndex { generation, ..default() };
         }
+        index.set_changed();
         for keyframe in keyframes {
             for sighting in keyframe.sightings {
                 let (voxel, side) = (sighting.cell.voxel, sighting.cell.facing as usize);

@@ -56,7 +56,7 @@ pub struct Surface {
 
 impl Surface {
     pub(crate) fn new(fronts: &[Triangle], voxel: f32) -> Self {
-        let (cells, samples): (Vec<_>, Vec<_>) = slicing::cells(fronts, voxel).into_iter().unzip();
+        let (cells, samples) = slicing::cells(fronts, voxel);
         let mut surface = Self { samples, ..Self::default() };
         let mut next = 0;
         for run in cells.chunk_by(|a, b| a.voxel.brick() == b.voxel.brick()) {

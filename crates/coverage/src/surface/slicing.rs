@@ -27,7 +27,7 @@ pub(crate) fn piece_estimate(fronts: &[Triangle], voxel: f32) -> f64 {
 }
 
 /// In [`Cell::order`].
-pub(super) fn cells(fronts: &[Triangle], voxel: f32) -> Vec<(Cell, Sample)> {
+pub(super) fn cells(fronts: &[Triangle], voxel: f32) -> (Vec<Cell>, Vec<Sample>) {
     let size = f64::from(voxel);
     // Each slab, one brick thick, is cut by itself, which bounds the pieces held at once.
     let mut slabs: BTreeMap<i32, Vec<(Vec<DVec3>, Vec3)>> = BTreeMap::new();
@@ -35,8 +35,14 @@ pub(super) fn cells(fronts: &[Triangle], voxel: f32) -> Vec<(Cell, Sample)> {
         let lifted = corners.map(|corner| (corner + normal * LIFT).as_dvec3()).to_vec();
         cut(lifted, 0, size * 8.0, |slab, part| slabs.entry(slab).or_default().push((part, normal)));
     }
-    let slabs: Vec<_> = slabs.into_iter().collect();
-    slabs.into_par_iter().flat_map_iter(|(slab, polygons)| cells_of_slab(slab, polygons, size)).collect()
+    let (mut slabs, mut cells) = (slabs.into_iter().peekable(), (Vec::new(), Vec::new()));
+    // A few at a time, so that the whole result is never held twice.
+    while slabs.peek().is_some() {
+        let some: Vec<_> = slabs.by_ref().take(4 * rayon::current_num_threads()).collect();
+        let cut: Vec<_> = some.into_par_iter().map(|(slab, polygons)| cells_of_slab(slab, polygons, size)).collect();
+        cells.extend(cut.into_iter().flatten());
+    }
+    cells
 }
 
 fn cells_of_slab(slab: i32, polygons: Vec<(Vec<DVec3>, Vec3)>, size: f64) -> Vec<(Cell, Sample)> {

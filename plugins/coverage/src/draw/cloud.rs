@@ -3,6 +3,7 @@
 use super::{BY_ANGLES, BY_COUNT, FRONTIER};
 use crate::{Angles, Capture, Frontier, SeenVoxel, Views, hud::palette, state::VoxelIndex};
 use bevy::{
+    camera::visibility::NoFrustumCulling,
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
@@ -87,7 +88,7 @@ pub(super) fn rebuild(
         drawn.take().into_iter().for_each(|old| commands.entity(old).despawn());
         if !data.is_empty() {
             let (mesh, fresh) = batches.parts(&Look::default(), data);
-            *drawn = Some(commands.spawn((mesh, material.get_or_insert(fresh).clone())).id());
+            *drawn = Some(commands.spawn((mesh, NoFrustumCulling, material.get_or_insert(fresh).clone())).id());
         }
     }
 }

@@ -45,7 +45,12 @@ pub(crate) fn plugin(app: &mut App) {
     ])
     .add_overlay(marks::paint)
     .add_picker(5, inspect::pick)
-    .add_systems(Update, (lift_fog, cloud::rebuild).in_set(FrameSystems::Draw));
+    .add_systems(Update, (lift_fog, cloud::rebuild).run_if(may_have_changed).in_set(FrameSystems::Draw));
+}
+
+/// Asking every voxel whether it has changed is too much for every frame.
+fn may_have_changed(layers: Res<Layers>, index: Res<VoxelIndex>) -> bool {
+    layers.is_changed() || index.is_changed()
 }
 
 fn lift_fog(
