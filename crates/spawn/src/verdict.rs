@@ -102,10 +102,10 @@ impl Refusal {
             Self::BehindBudget => "the band's share of rows far behind the team is used up".into(),
             Self::Flags => "its spawn attributes forbid it: safe room, rescue spot, or outside a running finale".into(),
             Self::Behind { buckets, allowed } => {
-                format!("{buckets} buckets behind its owner, where {allowed} are allowed")
+                format!("{buckets} % of the route behind its owner, where {allowed} % is allowed")
             }
             Self::Cooldown => "an SI spawned in it less than a second ago".into(),
-            Self::BucketFull => "its bucket already holds as many SI as allowed".into(),
+            Self::BucketFull => "its bucket, one per cent of the route, already holds as many SI as allowed".into(),
             Self::Separation => "too near a recent spawn".into(),
             Self::TooNear { distance, least } => {
                 format!("{distance:.0} units from a survivor's eye, where {least:.0} are needed")

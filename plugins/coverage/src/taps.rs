@@ -3,7 +3,8 @@
 use crate::{Capture, CoverageCommand, Mapping};
 use bevy::prelude::*;
 use mapscope_capture::{Event, FileOptions, Next, Stream, Tap, gsi::Token, is_unfinished_demo};
-use mapscope_core::{Jobs, Layers, Notices, Playback, Subsystem, Timeline};
+use mapscope_core::{CurrentMap, Jobs, Layers, Notices, Playback, Subsystem, Timeline, Viewpoint};
+use mapscope_world::Aabb;
 use std::{path::Path, time::Duration};
 
 /// The most events taken in one frame, and no more are taken while those wait.
@@ -41,9 +42,22 @@ pub(crate) fn play(world: &mut World, events: mapscope_capture::Result<Vec<Event
         Ok(events) => {
             world.remove_resource::<LiveTap>();
             show_tool(world);
+            frame_trail(world, &events);
             world.issue::<Mapping>(CoverageCommand::Play(events));
         }
         Err(error) => world.resource_mut::<Notices>().error(error),
+    }
+}
+
+/// Poses that are not on the open map could be anywhere, and nothing else would bring them into view.
+fn frame_trail(world: &mut World, events: &[Event]) {
+    let map = &world.resource::<CurrentMap>().name;
+    let is_elsewhere = map.is_empty() || matches!(events.first(), Some(Event::Begin(stream)) if !stream.may_be_on(map));
+    let poses = events.iter().filter_map(|event| if let Event::Reading(own) = event { Some(own.pose) } else { None });
+    let trail = Aabb::around(poses.filter(|pose| pose.is_usable()).map(|pose| pose.eye));
+    if is_elsewhere && !trail.is_empty() {
+        let mut view = world.resource_mut::<Viewpoint>();
+        (view.focus, view.distance) = (trail.centre(), 2000.0 + trail.size().length() * 1.2);
     }
 }
 

@@ -67,7 +67,9 @@ pub(super) fn draw_heat(results: Res<Results>, map: Res<CurrentMap>, mut layers:
 
 pub(super) fn show(ui: &mut Ui, world: &mut World, controls: &Controls) {
     let kills = if controls.victim.kind == VictimKind::Tank { PACKS / 16 } else { PACKS };
-    if !widgets::job(ui, world, ANALYSIS) && ui.button(format!("Analyse {kills} kills")).clicked() {
+    if !widgets::job(ui, world, ANALYSIS)
+        && ui.button(format!("Analyse {},{:03} kills", kills / 1000, kills % 1000)).clicked()
+    {
         let arena = world.resource::<CashArena>().clone();
         let Some(sites) = controls.spread().sites(&arena.map, controls.victim.kind) else {
             return world
