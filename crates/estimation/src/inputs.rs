@@ -125,7 +125,9 @@ impl InputLog {
         let (mut log, mut layout) = (Self::default(), None);
         let text = text.replace("\r\n", "\n");
         for (line, text) in (1..).zip(text.split(['\n', '\r']).map(|own| own.trim_matches(' '))) {
-            if let Some(comment) = text.trim_start_matches('"').strip_prefix('#') {
+            // A spreadsheet's errors, such as #N/A, begin as remarks do.
+            let is_remark = |rest: &&str| layout.is_none() || !rest.starts_with(|own: char| own.is_ascii_uppercase());
+            if let Some(comment) = text.trim_start_matches('"').strip_prefix('#').filter(is_remark) {
                 check_version(comment)?;
                 log.remark(comment).map_err(|problem| InputError::Row { line, problem: problem.into() })?;
             } else if layout.is_none() {

@@ -67,6 +67,7 @@ fn a_bad_log_is_refused_with_the_line_and_the_cause() {
         ("0,0,0,w", "no header"),
         ("t,dx,dy,keys", "no rows"),
         ("t,dx,dy,keys\n1,0,0,\n0,0,0,", "line 3: the time goes back"),
+        ("t,dx,dy,keys\n#VALUE!,0,0,w", "line 2: t"),
         ("t,dx,dy,keys\n0,NaN,0,", "line 2: dx"),
         ("t,dx,dy,keys\n0,5,0,0,w", "more cells"),
         ("t,dx,dy,keys\n0,0,0,\n1700000000,0,0,", "24 hours"),
