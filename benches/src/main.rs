@@ -52,7 +52,8 @@ pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T
 
 fn run(map: &Map, arguments: &Arguments, table: &mut Table) {
     let solid = map.world.level.has_geometry();
-    let rows: [(Work, bool, fn(&Map, &mut Table)); 6] = [
+    type Row = fn(&Map, &mut Table);
+    let rows: [(Work, bool, Row); 6] = [
         (Work::Traces, solid, traces::run),
         (Work::Verdicts, solid, verdicts::run),
         (Work::Packs, solid, packs::run),

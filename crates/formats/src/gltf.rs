@@ -76,7 +76,9 @@ fn open(bytes: &[u8]) -> Result<Gltf> {
         let whole = stated.filter(|length| (20..=bytes.len()).contains(length));
         Gltf::from_slice_without_validation(&bytes[..whole.ok_or(FormatError::Truncated { part: "the scene" })?])
     } else {
-        Gltf::from_slice_without_validation(crate::text(bytes).as_bytes())
+        // The library would take text that begins so for the binary form, past the check above.
+        let text = Some(crate::text(bytes)).filter(|own| !own.starts_with("glTF"));
+        Gltf::from_slice_without_validation(text.ok_or_else(|| damaged("it was saved as text"))?.as_bytes())
     };
     let gltf = gltf.map_err(damaged)?;
     let root: &Root = gltf.as_json();

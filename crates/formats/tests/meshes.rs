@@ -27,6 +27,12 @@ fn a_scene_comes_out_in_source_axes_however_it_is_stored() {
 }
 
 #[test]
+fn a_binary_scene_behind_a_byte_order_mark_is_refused() {
+    let refusal = parse_gltf(b"\xef\xbb\xbfglTF\x02\0\0\0\0\0\0\0", |_| Ok(Vec::new())).unwrap_err();
+    assert!(refusal.to_string().contains("saved as text"), "{refusal}");
+}
+
+#[test]
 fn a_slanted_polygon_becomes_linked_strips() {
     for version in [35, 36] {
         let areas = NavFile::parse(&source2_nav(version)).unwrap().areas;
