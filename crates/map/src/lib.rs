@@ -9,13 +9,15 @@ mod error;
 pub mod game;
 mod inputs;
 mod map;
+mod nav_marks;
 mod open;
 mod progress;
 mod report;
+mod round_start;
 pub mod sandbox;
 mod seed;
-mod served;
 mod size;
+mod stripping;
 mod summary;
 
 pub use content::{Content, find_under};

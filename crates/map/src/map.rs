@@ -1,4 +1,7 @@
-use crate::{Content, Edits, MapSource, NavOrigin, OpenOptions, Progress, Report, sandbox, served};
+use crate::{
+    Content, Edits, MapSource, NavOrigin, OpenOptions, Progress, Report, nav_marks::mark_nav, round_start::start_round,
+    sandbox,
+};
 use glam::Vec3;
 use mapscope_formats::nav::NavFile;
 use mapscope_nav::{AreaId, AreaIndex, Flow, NavMesh, Teams, ends::Ends, generate};
@@ -103,7 +106,7 @@ impl Map {
     pub(crate) fn assemble(parts: Parts) -> Self {
         let Parts { name, kind, level, assets, mut entities, nav, flow, content, mut report, source, options, watched } =
             parts;
-        let switched_at_start = served::start_round(&mut entities, &mut report.warnings);
+        let switched_at_start = start_round(&mut entities, &mut report.warnings);
         let world = World::new(Arc::new(level), Arc::new(assets), entities.into(), switched_at_start.clone());
         let nav = nav.unwrap_or_else(|| {
             let generated = generate::generate(&world);
@@ -174,7 +177,7 @@ impl Map {
 impl Unedited {
     fn navigation(&self, world: &World, edits: &Edits) -> (Arc<NavMesh>, Arc<Ends>, Arc<Flow>) {
         let mut nav = self.nav.clone();
-        served::mark_nav(world, &mut nav);
+        mark_nav(world, &mut nav);
         edits.blocked.iter().filter_map(|&id| self.nav.index_of(id)).for_each(|area| nav.block(area, Teams::all()));
         let [start, goal] = [edits.start, edits.goal].map(|point| nav.area_at(point?));
         let ends = Ends::find(&nav, world, start, goal);

@@ -6,7 +6,7 @@ use crate::{
     game::{self, Game},
     inputs::{Input, Inputs, Role},
     map::{GivenFlow, Parts},
-    served,
+    stripping::strip,
 };
 use mapscope_formats::{
     FormatError, MAX_FILE_BYTES,
@@ -72,7 +72,7 @@ impl MapSource {
         };
         let mut entities = found.level.entities.clone();
         if let Some(folder) = &options.stripper {
-            found.report.stripper = served::strip(folder, &found.name, &mut entities, &mut found.report.warnings)?;
+            found.report.stripper = strip(folder, &found.name, &mut entities, &mut found.report.warnings)?;
         }
 
         progress.begin("Reading materials and props", 0)?;

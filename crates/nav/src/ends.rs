@@ -2,8 +2,8 @@
 
 use crate::{
     AreaIndex, NavMesh, PerArea, SpawnAttributes,
-    flow::survivor_routes,
     search::{Tree, clusters},
+    walking::survivor_routes,
 };
 use glam::Vec3;
 use mapscope_world::{World, solidity::is_player_spawn};

@@ -8,9 +8,11 @@ pub mod generate;
 mod grid;
 mod mesh;
 pub mod search;
+mod walking;
 
 pub use area::{Area, Teams};
 pub use field::{Field, FieldSource, Reach};
-pub use flow::{Flow, FlowBasis, lift_links, plausible_for_survivors, waypoints};
+pub use flow::{Flow, FlowBasis};
 pub use mapscope_formats::nav::{AreaId, Attributes, SpawnAttributes};
 pub use mesh::{AreaIndex, Link, NavMesh, PerArea};
+pub use walking::{lift_links, plausible_for_survivors, waypoints};

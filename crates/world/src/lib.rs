@@ -8,9 +8,11 @@ pub mod assets;
 pub mod blockout;
 pub mod collision;
 pub mod convex;
+mod files;
 mod from_bsp;
 mod level;
 pub mod lighting;
+mod materials;
 mod obstacles;
 mod placement;
 pub mod solidity;
@@ -18,14 +20,16 @@ mod surfaces;
 mod world;
 
 pub use aabb::Aabb;
-pub use assets::{Assets, Files, NoFiles};
+pub use assets::Assets;
 pub use collision::{Body, Collision, Filter, Hit, Sweep, Trace};
+pub use files::{Files, NoFiles};
 pub use level::{Face, FaceKind, FaceLight, Level, LightSource, Lighting, Model, Terrain, Vertex};
 pub use mapscope_formats::{
     Contents,
     bsp::{Brush, Plane},
     entity::Entity,
 };
+pub use materials::MaterialKeys;
 pub use placement::{Placement, ViewAngles};
 pub use surfaces::{Surface, SurfaceId, SurfaceTable};
 pub use world::{BrushEntity, EntityId, Trigger, TriggerKind, World};

@@ -10,7 +10,7 @@ use bevy::{
 use mapscope_formats::{content_path, studio::parse_meshes, vtf::Picture};
 use mapscope_map::Map;
 use mapscope_viewer::{MeshData, linear};
-use mapscope_world::{Files, assets::MaterialKeys};
+use mapscope_world::{Files, MaterialKeys};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 

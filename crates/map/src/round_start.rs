@@ -1,38 +1,7 @@
-//! The map as a server runs it: Stripper's changes, what fires at the start, and entities that alter the nav.
+//! What fires as a round starts.
 
-use crate::{OpenError, content::find_under, read_file};
-use mapscope_formats::{
-    stripper::{Changes, Stripper},
-    text,
-};
-use mapscope_nav::{NavMesh, SpawnAttributes, Teams};
-use mapscope_world::{Entity, EntityId, World, solidity};
-use std::{collections::BTreeSet, path::Path};
-
-/// Applies `global_filters.cfg`, then the file of each underscore-delimited prefix of the map's name.
-pub(crate) fn strip(
-    folder: &Path,
-    map: &str,
-    entities: &mut Vec<Entity>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<(String, Changes)>, OpenError> {
-    if !folder.is_dir() {
-        return Err(OpenError::new(folder.display(), "it is not a folder; name the one that holds global_filters.cfg"));
-    }
-    let prefixes = map.match_indices('_').map(|(end, _)| &map[..end]).chain([map]);
-    let own = |prefix| {
-        find_under(folder, &format!("maps/{prefix}.cfg")).or_else(|| find_under(folder, &format!("{prefix}.cfg")))
-    };
-    let mut applied = Vec::new();
-    for path in find_under(folder, "global_filters.cfg").into_iter().chain(prefixes.filter_map(own)) {
-        let changes = Stripper::parse(&text(&read_file(&path)?)).and_then(|stripper| stripper.apply(entities));
-        applied.push((path.display().to_string(), changes.map_err(|error| OpenError::new(path.display(), error))?));
-    }
-    if applied.is_empty() {
-        warnings.push(format!("{} has no global_filters.cfg and no file for {map}", folder.display()));
-    }
-    Ok(applied)
-}
+use mapscope_world::{Entity, EntityId, solidity};
+use std::collections::BTreeSet;
 
 /// Plays the outputs that fire as a round starts, as far as they concern blockers, and returns the blockers that end
 /// up switched. Random choices and scripts are not followed.
@@ -93,28 +62,4 @@ pub(crate) fn start_round(entities: &mut [Entity], warnings: &mut Vec<String>) -
         _ = if on == solidity::starts_on(entity) { switched.remove(&id) } else { switched.insert(id) };
     }
     switched
-}
-
-/// Blocks the areas under nav blockers, and sets the attributes of those under attribute regions.
-pub(crate) fn mark_nav(world: &World, nav: &mut NavMesh) {
-    for (id, entity) in world.numbered_entities() {
-        let is_region =
-            entity.is_any(&["point_nav_attribute_region", "script_nav_attribute_region", "func_nav_attribute_region"]);
-        let applies = is_region || (solidity::is_nav_blocker(entity) && world.is_on(id));
-        let Some(bounds) = applies.then(|| world.entity_bounds(id)).flatten() else { continue };
-        // An area that only shares an edge with the box is not in it.
-        for area in nav.touching(bounds.grown_by(glam::Vec3::new(-0.01, -0.01, 1.0))) {
-            if is_region {
-                let attributes = SpawnAttributes::from_bits_retain(entity.integer("spawnflags") as u32);
-                nav.set_spawn_attributes(area, attributes, entity.integer("remove_attributes") == 0);
-            } else {
-                let teams = match entity.integer("teamToBlock") {
-                    2 => Teams::SURVIVORS,
-                    3 => Teams::INFECTED,
-                    _ => Teams::all(),
-                };
-                nav.block(area, teams);
-            }
-        }
-    }
 }
