@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release --example frames -- [MAP FILE]...`. It needs a graphics adapter, of any kind, but no display.
 
-use bevy::{camera::RenderTarget, prelude::*, render::render_resource::TextureFormat, time::TimeUpdateStrategy};
+use bevy::{prelude::*, time::TimeUpdateStrategy};
 use mapscope::window::{self, Surface};
 use mapscope_capture::{Event, Stream, TapKind};
 use mapscope_cash::Victim;
@@ -13,7 +13,7 @@ use mapscope_coverage_plugin::{Capture, CoverageCommand, Mapping, SeenVoxel};
 use mapscope_map::{Map, MapSource};
 use mapscope_spawn::Client;
 use mapscope_spawn_plugin::{SpawnCommand, Spawns};
-use mapscope_viewer::camera::SceneCamera;
+
 use mapscope_world::{ViewAngles, blockout::Blockout};
 use std::{
     error::Error,
@@ -59,12 +59,8 @@ impl Stopwatch {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut app = window::build(Map::demo(), &mapscope::app::ALL, Surface::Offscreen)?;
-    let world = app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME)).world_mut();
-    let canvas = Image::new_target_texture(1920, 1080, TextureFormat::Rgba8UnormSrgb, None);
-    let canvas = world.resource_mut::<Assets<Image>>().add(canvas);
-    let camera = world.query_filtered::<Entity, With<SceneCamera>>().single(world)?;
-    world.entity_mut(camera).insert(RenderTarget::from(canvas));
+    let mut app = window::build(Map::demo(), &mapscope::app::ALL, Surface::Offscreen { size: UVec2::new(1920, 1080) })?;
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
     app.finish();
     app.cleanup();
     (0..3).for_each(|_| app.update());

@@ -2,15 +2,16 @@
 
 use crate::app::{self, Part};
 use bevy::{
+    camera::RenderTarget,
     ecs::schedule::SingleThreadedExecutor,
     log::{Level, LogPlugin},
     prelude::*,
-    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
+    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin, render_resource::TextureFormat},
     window::{ExitCondition, WindowResizeConstraints},
     winit::WinitPlugin,
 };
 use mapscope_map::Map;
-use mapscope_viewer::UserFolder;
+use mapscope_viewer::{UserFolder, camera::SceneCamera};
 use std::path::PathBuf;
 
 /// Why nothing can be drawn here.
@@ -28,9 +29,12 @@ pub enum Surface {
         /// Where recent files and scenes are kept.
         user_folder: Option<PathBuf>,
     },
-    /// The caller gives the camera an image to draw into.
-    Offscreen,
+    /// The camera draws into the [`Canvas`].
+    Offscreen { size: UVec2 },
 }
+
+#[derive(Resource, Clone)]
+pub struct Canvas(pub Handle<Image>);
 
 /// Where each platform keeps an application's data, unless `MAPSCOPE_HOME` says otherwise.
 pub fn user_folder() -> Option<PathBuf> {
@@ -51,7 +55,7 @@ pub fn build(map: Map, parts: &[Part], surface: Surface) -> Result<App, Undrawab
             resize_constraints: WindowResizeConstraints { min_width: 1024.0, min_height: 600.0, ..default() },
             ..default()
         }),
-        Surface::Offscreen => None,
+        Surface::Offscreen { .. } => None,
     };
     let uses_x11 = cfg!(all(unix, not(target_os = "macos")));
     if window.is_some() && uses_x11 && std::env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
@@ -69,17 +73,28 @@ pub fn build(map: Map, parts: &[Part], surface: Surface) -> Result<App, Undrawab
         // A window that rests between frames must have its shaders and its last change in the frame that it draws.
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
         .disable::<PipelinedRenderingPlugin>();
-    match surface {
-        Surface::Offscreen => _ = app.add_plugins(plugins.disable::<WinitPlugin>()),
+    match &surface {
+        Surface::Offscreen { .. } => _ = app.add_plugins(plugins.disable::<WinitPlugin>()),
         Surface::Window { user_folder, .. } => {
             without_panicking(|| _ = app.add_plugins(plugins)).ok_or(Undrawable::NoDisplay)?;
-            user_folder.into_iter().for_each(|folder| _ = app.insert_resource(UserFolder(folder)));
+            user_folder.iter().cloned().for_each(|folder| _ = app.insert_resource(UserFolder(folder)));
         }
     }
     app::add_simulation(&mut app, map, parts);
     app::add_drawing(&mut app, parts);
+    if let Surface::Offscreen { size } = surface {
+        draw_to_canvas(app.world_mut(), size);
+    }
     app.sub_apps_mut().iter_mut().for_each(|own| run_systems_in_turn(own.world_mut()));
     Ok(app)
+}
+
+fn draw_to_canvas(world: &mut World, size: UVec2) {
+    let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
+    let canvas = world.resource_mut::<Assets<Image>>().add(image);
+    let camera = world.query_filtered::<Entity, With<SceneCamera>>().single(world).expect("the viewer spawns it");
+    world.entity_mut(camera).insert(RenderTarget::from(canvas.clone()));
+    world.insert_resource(Canvas(canvas));
 }
 
 /// Nearly all systems take microseconds, so handing them to other threads costs more than it saves.

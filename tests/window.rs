@@ -212,7 +212,7 @@ fn lifts_the_fog(user: &Driver) {
 #[ignore = "needs a graphics adapter"]
 fn it_draws_with_any_one_subsystem_left_out() {
     for parts in [[CASH, COVERAGE], [SPAWN, COVERAGE], [SPAWN, CASH]] {
-        let mut app = window::build(Map::demo(), &parts, Surface::Offscreen).unwrap();
+        let mut app = window::build(Map::demo(), &parts, Surface::Offscreen { size: UVec2::new(640, 360) }).unwrap();
         app.finish();
         app.cleanup();
         app.update();

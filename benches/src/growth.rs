@@ -1,13 +1,11 @@
 //! Every job on a map as large as the largest official ones, and on one ten times that.
 
-use crate::{table::timed, town::Town};
+use crate::{jobs, table::timed, town::Town};
 use mapscope_audit::{AuditPlan, Chapter};
-use mapscope_cash::{Arena, Rules, Victim, analysis::Plan, sites::Sites};
 use mapscope_coverage::{Atlas, Effort, NoCache, Pose, Session};
-use mapscope_map::{Map, Progress, Seed};
-use mapscope_spawn::{Ground, Settings, sweep::SweepPlan};
+use mapscope_map::{Map, Progress};
 use mapscope_world::{Level, ViewAngles};
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{error::Error, time::Duration};
 
 #[derive(Default)]
 struct Costs(Vec<(&'static str, Duration, u64)>);
@@ -25,21 +23,13 @@ impl Costs {
 }
 
 fn measure(town: Town) -> Result<(String, Costs), Box<dyn Error>> {
-    let (mut costs, progress, seed) = (Costs::default(), Progress::default(), Seed(1));
+    let (mut costs, progress) = (Costs::default(), Progress::default());
     let (triangles, nav) = (town.triangles(), town.nav());
     let title = format!("{} areas, {} triangles", nav.areas.len(), triangles.len());
     let map = costs.note("Open", move || Map::of_level("town", Level::from_triangles(&triangles), Some(nav)))?;
 
-    costs.note("Route sweep, 1900 waves of 12", || {
-        let settings = Settings { limit: 12, ..Settings::default() };
-        let ground = Arc::new(Ground::new(map.clone(), &settings));
-        SweepPlan { ground: &ground, settings: &settings, waves_per_stop: 100, seed }.run(&progress, None)
-    })??;
-    costs.note("A million packs", || {
-        let plan =
-            Plan { sites: Sites::walked(&map)?, victim: Victim::default(), velocity: None, kills: 1_000_000, seed };
-        plan.run(&Arena::new(map.clone(), Rules::default()), &progress, |_| ()).ok()
-    })?;
+    costs.note(jobs::SWEEP, || jobs::sweep(&map)())?;
+    costs.note(jobs::PACKS, || jobs::packs(&map)?())?;
     let plan = AuditPlan { quick: true, ..AuditPlan::default() };
     let audit = costs.note("Quick audit", || plan.run(&map, &progress))??;
     costs.note("Its page", || mapscope_audit::html(&[Chapter::new(&map, &audit, None)]))?;

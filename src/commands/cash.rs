@@ -210,7 +210,7 @@ fn describe(analysis: &Analysis, spots: &[Spot], arena: &Arena, start_height: f3
 }
 
 fn tables(analysis: &Analysis, spots: &[Spot], map: &Map, start_height: f32) -> String {
-    let percent = |count: u64| format!("{:.2} %", 100.0 * count as f64 / analysis.packs.total() as f64);
+    let percent = |count| analysis.packs.percent_text(count);
     let mut outcomes = Table::with_heading(
         &[&["outcome", "packs", "share", "95 % interval"][..], &Support::ALL.map(Support::name)].concat(),
     );

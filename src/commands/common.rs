@@ -9,7 +9,7 @@ use mapscope_core::{
     scenario::{Scenario, is_scenario},
 };
 use mapscope_formats::setpos::SetPos;
-use mapscope_map::{Edit, Edits, GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed};
+use mapscope_map::{Edit, Edits, GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed, has_extension};
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Default)]
@@ -77,9 +77,7 @@ impl Common {
 
     /// Takes the files with an extension out of [`Self::files`], for a command that reads those itself.
     pub fn take_files(&mut self, extension: &str) -> Vec<PathBuf> {
-        self.files
-            .extract_if(.., |path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))
-            .collect()
+        self.files.extract_if(.., |path| has_extension(path, &[extension])).collect()
     }
 
     pub fn use_threads(&self) {

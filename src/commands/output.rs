@@ -120,7 +120,7 @@ pub fn refuse_to_overwrite_a_map(path: &Path) -> Result<()> {
         "bsp", "nav", "bz2", "zip", "7z", "vpk", "lmp", "tri", "glb", "gltf", "json", "ron", "cfg", "pop", "dem",
         "jsonl", "onnx",
     ];
-    let is_input = path.extension().is_some_and(|own| INPUTS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let is_input = mapscope_map::has_extension(path, &INPUTS);
     ensure!(!(is_input && path.exists()), "will not write over {}; give the output a name of its own", path.display());
     Ok(())
 }

@@ -4,20 +4,16 @@ use super::{
 };
 use crate::{
     app,
-    window::{self, Surface},
+    window::{self, Canvas, Surface},
 };
 use anyhow::{Context, Result, anyhow};
 use bevy::{
-    camera::RenderTarget,
     prelude::*,
-    render::{
-        render_resource::TextureFormat,
-        view::screenshot::{Screenshot, ScreenshotCaptured},
-    },
+    render::view::screenshot::{Screenshot, ScreenshotCaptured},
 };
 use mapscope_core::{Jobs, Playback, scenario::Scenario};
 use mapscope_coverage_plugin::Capture;
-use mapscope_viewer::{HidePanels, camera::SceneCamera};
+use mapscope_viewer::HidePanels;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -48,7 +44,7 @@ struct Captured(Image);
 pub fn run(Arguments { out, size, panels, common }: Arguments) -> Result<Report> {
     refuse_to_overwrite_a_map(&out)?;
     let opened = common.open()?;
-    let built = window::build(opened.map.clone(), &app::ALL, Surface::Offscreen);
+    let built = window::build(opened.map.clone(), &app::ALL, Surface::Offscreen { size });
     let mut app = built.map_err(|reason| anyhow!("{reason}; install a Vulkan driver, such as Mesa's software one"))?;
     let world = app.world_mut();
     if let Some(scene) = &opened.scene {
@@ -59,14 +55,7 @@ pub fn run(Arguments { out, size, panels, common }: Arguments) -> Result<Report>
     if !panels {
         world.insert_resource(HidePanels);
     }
-    let canvas = world.resource_mut::<Assets<Image>>().add(Image::new_target_texture(
-        size.x,
-        size.y,
-        TextureFormat::Rgba8UnormSrgb,
-        None,
-    ));
-    let camera = world.query_filtered::<Entity, With<SceneCamera>>().single(world)?;
-    world.entity_mut(camera).insert(RenderTarget::from(canvas.clone()));
+    let Canvas(canvas) = world.resource::<Canvas>().clone();
 
     app.finish();
     app.cleanup();

@@ -43,6 +43,11 @@ impl Tally {
             / self.total().max(1) as f64
     }
 
+    /// A count as a share of the total, in words.
+    pub fn percent_text(&self, count: u64) -> String {
+        format!("{:.2} %", 100.0 * count as f64 / self.total().max(1) as f64)
+    }
+
     pub fn add(&mut self, outcome: Outcome, count: u64) {
         self.0[outcome as usize] += count;
     }

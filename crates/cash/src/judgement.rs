@@ -41,12 +41,7 @@ impl Judgement {
             return Self::NoNav(NavMiss::at(point, &map.nav));
         }
         let pays = |trigger: &&Trigger| {
-            let counts = match trigger.kind {
-                TriggerKind::Hurt => trigger.enabled,
-                TriggerKind::RespawnRoom => version != RuleVersion::February2025,
-                TriggerKind::HurtGhost => false,
-            };
-            counts
+            version.pays_in(trigger)
                 && trigger.bounds.contains(point)
                 && (version != RuleVersion::TrueShape || trigger.shape_contains(point))
         };

@@ -3,7 +3,7 @@
 use crate::{Arena, Defender, DefenderClass, Outcome, defender::EYE_HEIGHT};
 use glam::{Vec2, Vec3};
 use mapscope_map::Map;
-use mapscope_nav::{AreaIndex, Link, PerArea, search::spread};
+use mapscope_nav::{AreaIndex, Link, PerArea, search::spread_fully};
 use mapscope_world::{Aabb, Filter, TriggerKind, solidity::is_player_spawn};
 
 pub(crate) const DEFENDERS: i64 = 2;
@@ -46,8 +46,7 @@ pub(crate) fn walkable(map: &Map, team: i64, other: i64) -> PerArea<bool> {
             .map(|&(_, area)| Link { area, cost: 0.0, ladder: false });
         nav.links_from(area).iter().copied().chain(leaps).filter(|link| open[link.area])
     };
-    let reached = spread(nav, spawns.into_iter().map(|area| (area, 0)), f32::INFINITY, links);
-    nav.per_area(|area| reached.get(area).is_some())
+    spread_fully(nav, spawns, links).reached()
 }
 
 pub(crate) fn defended_areas(map: &Map) -> PerArea<bool> {

@@ -1,3 +1,4 @@
+use mapscope_world::{Trigger, TriggerKind};
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{Error, IntoDeserializer},
@@ -47,6 +48,15 @@ pub enum RuleVersion {
 
 impl RuleVersion {
     pub const ALL: [Self; 4] = [Self::February2025, Self::Pr618, Self::Pr1799, Self::TrueShape];
+
+    /// Whether the game pays the packs that land in a trigger.
+    pub fn pays_in(self, trigger: &Trigger) -> bool {
+        match trigger.kind {
+            TriggerKind::Hurt => trigger.enabled,
+            TriggerKind::RespawnRoom => self != Self::February2025,
+            TriggerKind::HurtGhost => false,
+        }
+    }
 
     pub fn name(self) -> &'static str {
         ["feb2025", "pr618", "pr1799", "true-shape"][self as usize]

@@ -33,17 +33,27 @@ impl DepthImage {
         &self.depths
     }
 
-    /// The middle of each pixel of an image of [`Self::SIZE`].
+    /// Every so many pixels of an image of [`Self::SIZE`], both ways, in rows from the top.
+    pub fn pixels(stride: u32) -> impl Iterator<Item = UVec2> {
+        let line = move |length: u32| (stride / 2..length).step_by(stride as usize);
+        line(Self::SIZE.y).flat_map(move |y| line(Self::SIZE.x).map(move |x| UVec2::new(x, y)))
+    }
+
+    /// The middle of such a pixel, from 0 to 1.
+    #[inline]
+    pub fn place(pixel: UVec2) -> Vec2 {
+        (pixel.as_vec2() + 0.5) / Self::SIZE.as_vec2()
+    }
+
     pub fn places() -> impl Iterator<Item = Vec2> {
-        let pixels = (0..Self::SIZE.y).flat_map(|y| (0..Self::SIZE.x).map(move |x| UVec2::new(x, y)));
-        pixels.map(|pixel| (pixel.as_vec2() + 0.5) / Self::SIZE.as_vec2())
+        Self::pixels(1).map(Self::place)
     }
 
     /// The depths at one row of [`Self::places`].
     #[inline]
     pub(crate) fn row(&self, y: usize) -> [f32; Self::SIZE.x as usize] {
         let whole = self.depths.as_chunks().0.get(y).filter(|_| self.size == Self::SIZE);
-        let place = |x: usize| (Vec2::new(x as f32, y as f32) + 0.5) / Self::SIZE.as_vec2();
+        let place = |x: usize| Self::place(UVec2::new(x as u32, y as u32));
         whole.copied().unwrap_or_else(|| std::array::from_fn(|x| self.at(place(x)).1))
     }
 

@@ -74,3 +74,8 @@ impl Figures {
 pub fn whole_percent(share: f64) -> u32 {
     (share * 100.0 + 1e-9) as u32
 }
+
+/// A dash stands for a share that is not known.
+pub fn percent_text(share: impl Into<Option<f64>>) -> String {
+    share.into().map_or("–".into(), |share| format!("{}%", whole_percent(share)))
+}

@@ -31,7 +31,7 @@ pub use coverage::Coverage;
 pub use depth::DepthImage;
 pub use digest::Digest;
 pub use directions::{Directions, Seen, worth};
-pub use figures::{Figures, Mode, whole_percent};
+pub use figures::{Figures, Mode, percent_text, whole_percent};
 pub use geometry::Geometry;
 pub use grid::{Cell, Facing, Voxel};
 pub use guide::{Advice, Effort, Idle, Need, Strategy, Suggestion, score, takes_over};

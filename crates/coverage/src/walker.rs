@@ -5,7 +5,7 @@ use crate::{
     standpoints::{StandpointId, Waypoint},
 };
 use glam::Vec3;
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 use std::collections::VecDeque;
 
 /// In units a second.
@@ -99,7 +99,7 @@ impl Walker {
 
     fn turn(&mut self, aim: ViewAngles, most: f32) {
         let towards = |from: f32, to: f32| {
-            let turn = (to - from + 180.0).rem_euclid(360.0) - 180.0;
+            let turn = wrapped(to - from);
             // It must end exactly on the view that was promised, and in a step that is large enough to be a keyframe.
             if turn.abs() <= most * 1.25 { to } else { from + most.copysign(turn) }
         };

@@ -50,12 +50,11 @@ pub enum CalibrationError {
     Errors,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    #[serde(deserialize_with = "mapscope_formats::json::whole")]
+#[derive(Serialize)]
+struct Saved<'a> {
     version: u32,
     #[serde(flatten)]
-    rest: T,
+    calibration: &'a Calibration,
 }
 
 impl Calibration {
@@ -69,11 +68,11 @@ impl Calibration {
 
     pub fn parse(text: &str) -> Result<Self, CalibrationError> {
         let unreadable = |error: serde_json::Error| CalibrationError::Unreadable(error.to_string());
-        let file: Versioned<serde_json::Value> = serde_json::from_str(text).map_err(unreadable)?;
-        if file.version != VERSION {
-            return Err(CalibrationError::Version(file.version));
+        let version = mapscope_formats::json::version(text).map_err(unreadable)?;
+        if version != VERSION {
+            return Err(CalibrationError::Version(version));
         }
-        let own: Self = serde_json::from_value(file.rest).map_err(unreadable)?;
+        let own: Self = serde_json::from_str(text).map_err(unreadable)?;
         let is_fit = |row: &ErrorBound| [row.seconds, row.bound].iter().all(|own| own.is_finite() && *own >= 0.0);
         let are_rows_fit = own.errors.iter().all(is_fit) && own.errors.is_sorted_by(|a, b| a.seconds < b.seconds);
         match () {
@@ -84,6 +83,7 @@ impl Calibration {
     }
 
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(&Versioned { version: VERSION, rest: self }).expect("it is plain numbers") + "\n"
+        serde_json::to_string_pretty(&Saved { version: VERSION, calibration: self }).expect("it is plain numbers")
+            + "\n"
     }
 }

@@ -2,13 +2,12 @@
 
 use crate::{
     Controls, ErrorBound, Estimate, InputLog, Start,
-    movement::wrapped,
     odometry::{Player, Stretch},
     picture::median,
 };
 use glam::{FloatExt, Vec3};
 use mapscope_coverage::{Pose, is_cut};
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 use serde::Serialize;
 
 /// The rows of an error table, in seconds since the last fix.

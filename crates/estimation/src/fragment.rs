@@ -4,15 +4,15 @@ use crate::{
     align::{Doubt, Fit, spread},
     cells::{Cell, Cells, PictureId},
     grid::Grid,
-    movement::{bearing, wrapped},
-    picture::{Picture, pixels},
+    movement::bearing,
+    picture::Picture,
     slip::Slip,
     views::{View, Views},
     yardstick::Yardstick,
 };
 use glam::{Mat3, Vec3};
 use mapscope_coverage::{DepthImage, Pose};
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 use std::collections::VecDeque;
 
 /// The most poses that a fragment keeps while it waits to be joined: ten minutes' worth.
@@ -130,7 +130,7 @@ impl Fragment {
             };
             on_surface().unwrap_or(depth)
         };
-        let depths = pixels(1).zip(picture.depths_every(1, size, &fit.warp)).map(settled).collect();
+        let depths = DepthImage::pixels(1).zip(picture.depths_every(1, size, &fit.warp)).map(settled).collect();
         DepthImage::new(DepthImage::SIZE, depths).expect("there is a depth for each pixel")
     }
 

@@ -1,9 +1,8 @@
 //! Input logs: a CSV of time, mouse counts and keys.
 
-use crate::movement::wrapped;
 use glam::{Vec2, Vec3};
 use mapscope_formats::setpos::SetPos;
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 use std::fmt::Write;
 
 const VERSION: u32 = 1;

@@ -3,7 +3,7 @@
 use crate::Keys;
 use glam::Vec2;
 use mapscope_coverage::{EYE_HEIGHT, WALKING_SPEED};
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 use serde::{Deserialize, Serialize};
 
 const DEGREES_PER_COUNT: f32 = 0.022;
@@ -80,11 +80,6 @@ impl Controls {
         let push = (wanted - slowed.dot(way)).clamp(0.0, self.accelerate * wanted * seconds);
         (slowed + way * push).clamp_length_max(self.speed)
     }
-}
-
-/// From -180 to 180 degrees.
-pub(crate) fn wrapped(degrees: f32) -> f32 {
-    degrees - (degrees / 360.0).round() * 360.0
 }
 
 pub(crate) fn bearing(yaw: f32) -> Vec2 {

@@ -13,16 +13,7 @@ const LEAST_NEARNESS: f32 = 0.1;
 
 const SMOOTHINGS: usize = 6;
 
-static STENCILS: LazyLock<Vec<Stencil>> = LazyLock::new(|| pixels(1).map(|own| Stencil::at(place(own))).collect());
-
-pub(crate) fn pixels(stride: u32) -> impl Iterator<Item = UVec2> {
-    let line = move |length: u32| (stride / 2..length).step_by(stride as usize);
-    line(SIZE.y).flat_map(move |y| line(SIZE.x).map(move |x| UVec2::new(x, y)))
-}
-
-pub(crate) fn place(pixel: UVec2) -> Vec2 {
-    (pixel.as_vec2() + 0.5) / SIZE.as_vec2()
-}
+static STENCILS: LazyLock<Vec<Stencil>> = LazyLock::new(|| DepthImage::places().map(Stencil::at).collect());
 
 fn index(pixel: UVec2) -> usize {
     (pixel.y * SIZE.x + pixel.x) as usize
@@ -70,7 +61,7 @@ pub(crate) struct Picture {
 
 impl Picture {
     pub fn new(image: &DepthImage, fov: f32, has_offset: bool) -> Self {
-        let mut depths: Vec<_> = pixels(1).map(|pixel| image.at(place(pixel)).1).collect();
+        let mut depths: Vec<_> = DepthImage::places().map(|place| image.at(place).1).collect();
         let mut read: Vec<_> = depths.iter().copied().step_by(7).filter(|own| own.is_normal() && *own > 0.0).collect();
         let middle = median(&mut read).unwrap_or(1.0);
         depths.iter_mut().for_each(|own| *own = if *own > 0.0 { *own / middle } else { 0.0 });
@@ -93,7 +84,7 @@ impl Picture {
     }
 
     pub fn patches_every(&self, stride: u32) -> impl Iterator<Item = Patch> {
-        pixels(stride).filter_map(|pixel| self.patch(pixel))
+        DepthImage::pixels(stride).filter_map(|pixel| self.patch(pixel))
     }
 
     /// There is none at a crease or a silhouette.
@@ -118,7 +109,13 @@ impl Picture {
         if bend.x.abs().max(bend.z.abs()) * step * step > 0.05 {
             return None;
         }
-        Some(Patch { stencil: &STENCILS[at], side: (1.0 - place(pixel) * 2.0) * self.spread, depth, slope, bend })
+        Some(Patch {
+            stencil: &STENCILS[at],
+            side: (1.0 - DepthImage::place(pixel) * 2.0) * self.spread,
+            depth,
+            slope,
+            bend,
+        })
     }
 
     /// `size` is the middle depth in units.
@@ -138,7 +135,8 @@ impl Picture {
     }
 
     pub fn depths_every(&self, stride: u32, size: f32, warp: &Warp) -> impl Iterator<Item = f32> {
-        let lifted = pixels(stride).map(index).map(move |at| self.depths[at] * libm::expf(warp.at(&STENCILS[at]).0));
+        let lifted =
+            DepthImage::pixels(stride).map(index).map(move |at| self.depths[at] * libm::expf(warp.at(&STENCILS[at]).0));
         lifted.map(move |depth| match 1.0 + warp.offset * depth {
             rest if rest > LEAST_NEARNESS && depth.is_finite() => depth / rest * size,
             _ => f32::INFINITY,

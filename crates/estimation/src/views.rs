@@ -55,7 +55,7 @@ impl View {
         let (nearness, spread): (Vec<_>, _) = (nearness.collect(), picture.spread);
         let pixels = (2..SIZE.y).step_by(4).flat_map(|y| (2..SIZE.x).step_by(4).map(move |x| UVec2::new(x, y)));
         let probe = |pixel: UVec2| {
-            let side = (1.0 - crate::picture::place(pixel * 2 + 1) * 2.0) * spread;
+            let side = (1.0 - DepthImage::place(pixel * 2 + 1) * 2.0) * spread;
             Some(Vec3::new(1.0, side.x, side.y) / nearness[(pixel.y * SIZE.x + pixel.x) as usize])
         };
         // Only outlines show a step along a wall, or across open ground.

@@ -1,6 +1,6 @@
 //! The triangles of a glTF or GLB scene, in Source units and axes.
 
-use crate::{FormatError, MAX_FILE_BYTES, Result, error::damaged, is_sane, reader::Record};
+use crate::{FormatError, MAX_FILE_BYTES, Result, error::damaged, is_sane, reader::Record, tri::check_triangle_count};
 use ::gltf::{
     Accessor, Gltf, Node, Primitive, Semantic,
     accessor::{DataType, Dimensions},
@@ -12,7 +12,6 @@ use base64::Engine;
 use glam::{Mat4, Vec3, Vec3Swizzles};
 
 const UNITS_PER_METRE: f32 = 1.0 / crate::METRES_PER_UNIT;
-pub const MAX_TRIANGLES: usize = 20_000_000;
 
 /// `read` fetches a buffer that the scene names, from beside it.
 pub fn parse_gltf(bytes: &[u8], read: impl Fn(&str) -> std::result::Result<Vec<u8>, String>) -> Result<Vec<[Vec3; 3]>> {
@@ -55,10 +54,7 @@ pub fn parse_gltf(bytes: &[u8], read: impl Fn(&str) -> std::result::Result<Vec<u
     let size_of =
         |mesh: ::gltf::Mesh| mesh.primitives().map(|own| triangle_count(&own).max(1)).fold(0, usize::saturating_add);
     let sizes: Vec<_> = gltf.meshes().map(size_of).collect();
-    if placed.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add) > MAX_TRIANGLES {
-        let problem = format!("it has over {MAX_TRIANGLES} triangles; export only the map's collision mesh");
-        return Err(FormatError::Unsupported(problem));
-    }
+    check_triangle_count(placed.iter().map(|(mesh, _)| sizes[mesh.index()]).fold(0, usize::saturating_add))?;
     let mut triangles = Vec::new();
     for (mesh, placement) in placed {
         mesh.primitives().try_for_each(|own| add_primitive(&own, &buffers, placement, &mut triangles))?;

@@ -132,6 +132,11 @@ pub fn find_under(root: &Path, path: &str) -> Option<PathBuf> {
     })
 }
 
+/// In any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 pub(crate) fn find_beside(file: &Path, name: &str) -> Option<PathBuf> {
     find_under(file.parent()?, name)
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     OpenError,
-    content::{Store, entries, find_under},
+    content::{Store, entries, find_under, has_extension},
     read_file,
 };
 use mapscope_formats::{
@@ -75,13 +75,9 @@ pub fn maps_in(game_folder: &Path) -> Vec<PathBuf> {
     let folders =
         search_paths(game_folder).unwrap_or_default().into_iter().filter_map(|path| find_under(&path, "maps"));
     let mut maps: Vec<_> =
-        folders.flat_map(|folder| entries(&folder)).filter(|path| has_extension(path, "bsp")).collect();
+        folders.flat_map(|folder| entries(&folder)).filter(|path| has_extension(path, &["bsp"])).collect();
     maps.sort_by_key(|path| path.file_name().map(|name| name.to_ascii_lowercase()));
     maps
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn is_game_folder(folder: &Path) -> bool {
@@ -143,7 +139,8 @@ fn search_paths(game_folder: &Path) -> Result<Vec<PathBuf>, OpenError> {
             ),
         };
         let is_part = |path: &Path| crate::content::directory_of_part(&path.to_string_lossy()).is_some();
-        for path in found.into_iter().filter(|path| path.is_dir() || (has_extension(path, "vpk") && !is_part(path))) {
+        for path in found.into_iter().filter(|path| path.is_dir() || (has_extension(path, &["vpk"]) && !is_part(path)))
+        {
             let path: PathBuf = path.components().collect();
             paths.extend((!paths.contains(&path)).then_some(path));
         }

@@ -20,7 +20,7 @@ mod size;
 mod stripping;
 mod summary;
 
-pub use content::{Content, find_under};
+pub use content::{Content, find_under, has_extension};
 pub use edits::{Edit, Edits};
 pub use error::{OpenError, read_file};
 pub use map::{Map, MapKind};

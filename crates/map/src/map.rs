@@ -5,7 +5,7 @@ use crate::{
 use glam::Vec3;
 use mapscope_formats::nav::NavFile;
 use mapscope_nav::{AreaId, AreaIndex, Flow, NavMesh, Teams, ends::Ends, generate};
-use mapscope_world::{Aabb, Assets, Entity, EntityId, Level, World};
+use mapscope_world::{Aabb, Assets, Entity, EntityId, Level, Teleport, World};
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
@@ -140,26 +140,13 @@ impl Map {
 
     /// Where each `trigger_teleport` takes players from and to. The nav has no links for them.
     pub fn teleports(&self) -> Vec<(AreaIndex, AreaIndex)> {
-        let ends = |(id, trigger): (EntityId, &Entity)| {
-            let destination = self
-                .world
-                .entities
-                .iter()
-                .find(|own| trigger.get("target").is_some_and(|name| own.answers_to(name)))?;
-            let floor = self.nav.column(destination.origin()).filter(|&(_, z)| z <= destination.origin().z + 32.0);
-            let to = floor
-                .max_by(|a, b| a.1.total_cmp(&b.1))
-                .map(|(area, _)| area)
-                .or(self.nav.area_at(destination.origin()))?;
-            let from = self.nav.touching(self.world.entity_bounds(id)?.grown_by(Vec3::new(24.0, 24.0, 82.0)));
+        let ends = |Teleport { bounds, exit, .. }| {
+            let floor = self.nav.column(exit).filter(|&(_, z)| z <= exit.z + 32.0);
+            let to = floor.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(area, _)| area).or(self.nav.area_at(exit))?;
+            let from = self.nav.touching(bounds.grown_by(Vec3::new(24.0, 24.0, 82.0)));
             Some(from.into_iter().map(move |from| (from, to)))
         };
-        self.world
-            .numbered_entities()
-            .filter(|(_, entity)| entity.is("trigger_teleport"))
-            .filter_map(ends)
-            .flatten()
-            .collect()
+        self.world.teleports().filter_map(ends).flatten().collect()
     }
 
     /// The playable part: where the nav is, or else whatever is there.

@@ -42,6 +42,10 @@ impl Tree {
         self.0.get(area.0 as usize).filter(|label| label.rank != NONE)
     }
 
+    pub fn reached(&self) -> PerArea<bool> {
+        PerArea(self.0.iter().map(|label| label.rank != NONE).collect())
+    }
+
     pub fn distance(&self, area: AreaIndex) -> Option<f32> {
         self.get(area).map(|label| label.distance)
     }
@@ -89,14 +93,23 @@ pub fn spread<I: Iterator<Item = Link>>(
     Tree(labels)
 }
 
+/// The same with no cutoff, for sources that need not be told apart.
+pub fn spread_fully<I: Iterator<Item = Link>>(
+    mesh: &NavMesh,
+    sources: impl IntoIterator<Item = AreaIndex>,
+    links: impl Fn(AreaIndex) -> I,
+) -> Tree {
+    spread(mesh, sources.into_iter().map(|area| (area, 0)), f32::INFINITY, links)
+}
+
 /// Every area that can be walked to from `sources`, with its distance.
 pub fn forward(mesh: &NavMesh, sources: impl IntoIterator<Item = AreaIndex>) -> Tree {
-    spread(mesh, sources.into_iter().map(|area| (area, 0)), f32::INFINITY, |area| mesh.links_from(area).iter().copied())
+    spread_fully(mesh, sources, |area| mesh.links_from(area).iter().copied())
 }
 
 /// Every area from which one of `targets` can be walked to.
 pub fn backward(mesh: &NavMesh, targets: impl IntoIterator<Item = AreaIndex>) -> Tree {
-    spread(mesh, targets.into_iter().map(|area| (area, 0)), f32::INFINITY, |area| mesh.links_into(area).iter().copied())
+    spread_fully(mesh, targets, |area| mesh.links_into(area).iter().copied())
 }
 
 /// An area's links, whichever way they run.

@@ -2,7 +2,7 @@
 
 use crate::{
     AreaIndex, Attributes, Link, NavMesh, Teams,
-    search::{Tree, spread},
+    search::{Tree, spread_fully},
 };
 use glam::Vec3;
 use mapscope_formats::nav::Dialect;
@@ -65,7 +65,7 @@ pub fn lift_links(mesh: &NavMesh, area: AreaIndex) -> Vec<Link> {
 
 /// The survivors' routes from `start`. The distances include the price of doubtful links.
 pub(crate) fn survivor_routes(mesh: &NavMesh, start: Option<AreaIndex>) -> Tree {
-    spread(mesh, start.map(|area| (area, 0)), f32::INFINITY, |area| {
+    spread_fully(mesh, start, |area| {
         let priced = move |link: &Link| Link { cost: link.cost + doubt(mesh, area, link), ..*link };
         mesh.links_from(area).iter().map(priced).chain(lift_links(mesh, area))
     })

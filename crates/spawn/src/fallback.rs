@@ -1,17 +1,15 @@
 //! Asking the engine for a position once the bands have failed.
 
 use crate::{
-    Ground, Member,
+    Member,
     filters::{Judge, random_point},
 };
 use glam::Vec3;
 use mapscope_map::Rng;
 use rand::seq::IndexedRandom;
-use std::sync::Arc;
 
 /// The engine's tries in each of a cycle's three attempts.
 pub(crate) const TRIES: [usize; 3] = [7, 7, 12];
-const KEPT_LISTS: usize = 8;
 const MAX_EYE_DISTANCE: f32 = 2000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,16 +35,8 @@ impl Judge<'_> {
     /// Stand-in for the engine's sampler: the first hidden point, not too near, in random areas that reach the target.
     fn engine_position(&mut self, target: &Member, tries: usize, rng: &mut Rng) -> Option<Vec3> {
         let nav = &self.ground.map.nav;
-        let field = self.caches.fields.get(nav, &[target.source()?], self.settings.field_cutoff());
-        let (finale, kept) = (self.settings.finale, &mut self.caches.fallback_areas);
-        let known = kept.iter().find(|own| Arc::ptr_eq(&own.0, field) && own.1 == finale).map(|own| own.2.clone());
-        let areas = known.unwrap_or_else(|| {
-            let usable = |&area: &_| field.get(area).is_some() && Ground::allows(nav[area].spawn_attributes, finale);
-            let areas: Arc<[_]> = nav.indices().filter(usable).collect();
-            kept.insert(0, (field.clone(), finale, areas.clone()));
-            kept.truncate(KEPT_LISTS);
-            areas
-        });
+        let areas =
+            self.caches.fields.allowed_areas(nav, target.source()?, self.settings.field_cutoff(), self.settings.finale);
         let mut points = (0..tries).map_while(|_| areas.choose(rng).map(|&area| random_point(&nav[area], rng)));
         points.find(|&point| {
             self.team.feet_distance(point) >= self.settings.safety_range && self.seen_by(point).is_none()

@@ -8,11 +8,9 @@ use crate::{
 };
 use glam::{Vec2, Vec3};
 use mapscope_map::Rng;
-use mapscope_nav::Field;
 use mapscope_nav::{Area, AreaIndex, Reach};
 use mapscope_world::{Aabb, Filter, Sweep, TriggerKind, collision::Suspects};
 use rand::RngExt;
-use std::sync::Arc;
 
 /// How far above the floor the engine's random points lie, as measured in server logs.
 pub const POINT_HEIGHT: f32 = 10.0;
@@ -64,8 +62,6 @@ impl Memory {
 pub(crate) struct Caches {
     pub fields: Fields,
     pub suspects: Suspects,
-    /// The areas that the fallback draws from, for a field and for whether it is a finale.
-    pub fallback_areas: Vec<(Arc<Field>, bool, Arc<[AreaIndex]>)>,
 }
 
 /// What a band has counted so far.
@@ -204,10 +200,9 @@ impl Judge<'_> {
             .map_or(Ok(()), |obstacle| Err(Refusal::Stuck(obstacle)))?;
         self.spawn_seen_by(point).map_or(Ok(()), |client| Err(Refusal::Visible(client)))?;
         let with_fall = hull.union(hull.moved(Vec3::Z * -40.0));
-        let harmful = world.triggers.iter().filter(|own| own.enabled && own.kind != TriggerKind::RespawnRoom);
-        harmful
-            .into_iter()
-            .find(|own| own.bounds.touches(with_fall))
+        world
+            .triggers_touching(with_fall)
+            .find(|own| own.enabled && own.kind != TriggerKind::RespawnRoom)
             .map_or(Ok(()), |own| Err(Refusal::Hurt(own.entity)))
     }
 

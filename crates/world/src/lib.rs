@@ -30,9 +30,9 @@ pub use mapscope_formats::{
     entity::Entity,
 };
 pub use materials::MaterialKeys;
-pub use placement::{Placement, ViewAngles};
+pub use placement::{Placement, ViewAngles, wrapped};
 pub use surfaces::{Surface, SurfaceId, SurfaceTable};
-pub use world::{BrushEntity, EntityId, Trigger, TriggerKind, World};
+pub use world::{BrushEntity, EntityId, Teleport, Trigger, TriggerKind, World};
 
 /// The highest ledge that a player walks up without jumping.
 pub const STEP_HEIGHT: f32 = 18.0;

@@ -73,6 +73,11 @@ impl ViewAngles {
     }
 }
 
+/// The same angle, from -180 up to 180 degrees.
+pub fn wrapped(degrees: f32) -> f32 {
+    degrees - ((degrees + 180.0) / 360.0).floor() * 360.0
+}
+
 /// The same on every platform, and exact at right angles so that turned boxes stay axial.
 fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
     let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());

@@ -57,6 +57,14 @@ pub struct Trigger {
     pub brushes: Vec<Vec<Plane>>,
 }
 
+/// A `trigger_teleport` that leads somewhere.
+#[derive(Debug, Clone, Copy)]
+pub struct Teleport {
+    pub enabled: bool,
+    pub bounds: Aabb,
+    pub exit: Vec3,
+}
+
 impl Trigger {
     pub fn shape_contains(&self, point: Vec3) -> bool {
         self.brushes.iter().any(|planes| planes.iter().all(|plane| plane.height_of(point) <= 0.0))
@@ -136,6 +144,18 @@ impl World {
     /// The middle of an entity's volume, or else its origin.
     pub fn entity_position(&self, id: EntityId) -> Vec3 {
         self.entity_bounds(id).map_or_else(|| self.entity(id).origin(), Aabb::centre)
+    }
+
+    pub fn triggers_touching(&self, bounds: Aabb) -> impl Iterator<Item = &Trigger> {
+        self.triggers.iter().filter(move |trigger| trigger.bounds.touches(bounds))
+    }
+
+    pub fn teleports(&self) -> impl Iterator<Item = Teleport> {
+        self.numbered_entities().filter(|(_, entity)| entity.is("trigger_teleport")).filter_map(|(id, trigger)| {
+            let (bounds, target) = (self.entity_bounds(id)?, trigger.get("target")?);
+            let exit = self.entities.iter().find(|entity| entity.answers_to(target))?.origin();
+            Some(Teleport { enabled: self.is_on(id), bounds, exit })
+        })
     }
 
     /// Every face that the game draws, with where it stands.

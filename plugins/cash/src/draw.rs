@@ -3,7 +3,7 @@
 use crate::{Cash, CashArena, CashLedger, DefenderState, Flight, PackNumber, PackState, PackVerdict};
 use bevy::prelude::*;
 use mapscope_cash::{DefenderClass, EYE_HEIGHT, End, HALF_SIZE, Outcome};
-use mapscope_core::{CurrentMap, FrameSystems, Layer, LayerId, Layers, Rgb, Subsystem, Swatch};
+use mapscope_core::{FrameSystems, Layer, LayerId, Layers, Rgb, Subsystem, Swatch};
 use mapscope_nav_plugin::area_mesh;
 use mapscope_viewer::{Batches, Look, MeshData, Overlay, ViewerApp, egui, linear, theme};
 use mapscope_world::{Aabb, Placement, TriggerKind};
@@ -69,15 +69,13 @@ pub(crate) fn plugin(app: &mut App) {
         ),
     ])
     .add_overlay(paint)
-    .add_systems(Update, (draw_trails, draw_boxes.run_if(resource_changed::<CurrentMap>)).in_set(FrameSystems::Draw));
+    .add_systems(Update, (draw_trails, draw_boxes.run_if(resource_changed::<CashArena>)).in_set(FrameSystems::Draw));
 }
 
 fn draw_boxes(arena: Res<CashArena>, mut layers: ResMut<Layers>, mut batches: Batches) {
     let (mut faces, mut edges) = (MeshData::default(), MeshData::default());
-    let paying = |trigger: &&mapscope_world::Trigger| {
-        trigger.kind == TriggerKind::RespawnRoom || (trigger.kind == TriggerKind::Hurt && trigger.enabled)
-    };
-    for trigger in arena.map.world.triggers.iter().filter(paying) {
+    let paying = || arena.map.world.triggers.iter().filter(|trigger| arena.rules.version.pays_in(trigger));
+    for trigger in paying() {
         let colour =
             colour_of(if trigger.kind == TriggerKind::Hurt { Outcome::TriggerHurt } else { Outcome::RespawnRoom });
         faces.cuboid(trigger.bounds, &Placement::IDENTITY, linear(colour, 0.06));
@@ -88,7 +86,7 @@ fn draw_boxes(arena: Res<CashArena>, mut layers: ResMut<Layers>, mut batches: Ba
         DEFENDED,
         area_mesh(&arena.map.nav, 3.5, |area, _| arena.defended[area].then(|| linear(theme::GREEN, 0.4))),
     );
-    Layers::set_count(&mut layers, BOXES, arena.map.world.triggers.iter().filter(paying).count());
+    Layers::set_count(&mut layers, BOXES, paying().count());
     Layers::set_count(&mut layers, DEFENDED, arena.defended.iter().filter(|&&own| own).count());
 }
 

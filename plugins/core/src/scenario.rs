@@ -4,7 +4,7 @@ use crate::{
     CurrentMap, Layers, MapOpened, Notices, Playback, SceneSeed, Timeline, Tracks, Viewpoint, map::load_then, set_map,
 };
 use bevy::prelude::*;
-use mapscope_map::{GameFolder, Map, MapSource, OpenError, OpenOptions, Seed, find_under, read_file};
+use mapscope_map::{GameFolder, Map, MapSource, OpenError, OpenOptions, Seed, find_under, has_extension, read_file};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -35,7 +35,7 @@ pub struct Scenario {
 pub struct KeptScenes(pub PathBuf);
 
 pub fn is_scenario(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+    has_extension(path, &["ron"])
 }
 
 impl Scenario {

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use mapscope_core::{CameraMode, CurrentMap, Jobs, Layers, Playback, Subsystem, Timeline, Viewpoint};
 use mapscope_coverage::{EYE_HEIGHT, Pose};
 use mapscope_viewer::{KeepAwake, Overlay, camera::KeysTaken, egui::Key};
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 use std::sync::Arc;
 
 /// Present while the camera is a player's eye.
@@ -112,7 +112,7 @@ pub(crate) fn steer(overlay: &Overlay, world: &mut World) {
         view.stand_at(walking.0.eye(), angles);
     } else if let Some(pose) = world.resource::<Capture>().last_pose().filter(|_| in_first_person && driven) {
         let share = if pose.cut { 1.0 } else { 1.0 - (-seconds * 6.0 * world.resource::<Playback>().speed).exp() };
-        let turn = (pose.view.yaw - angles.yaw + 180.0).rem_euclid(360.0) - 180.0;
+        let turn = wrapped(pose.view.yaw - angles.yaw);
         let eased = ViewAngles { pitch: angles.pitch.lerp(pose.view.pitch, share), yaw: angles.yaw + turn * share };
         view.stand_at(view.eye().lerp(pose.eye, share), eased);
     }

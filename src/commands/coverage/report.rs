@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::commands::{Report, Table};
 use mapscope_capture::{Recorder, TapReport, handoff::HandOff};
-use mapscope_coverage::{Advice, Effort, Figures, METRES_PER_UNIT, Mode, spec::RegionProgress, whole_percent};
+use mapscope_coverage::{Advice, Effort, Figures, METRES_PER_UNIT, Mode, percent_text, spec::RegionProgress};
 use mapscope_formats::setpos::SetPos;
 use serde::Serialize;
 use serde_json::json;
@@ -90,16 +90,17 @@ impl Summary {
             ),
         );
         if let Some(confidence) = self.confidence {
-            table.fact("Estimated", format!("{} confidence at the end", percent(Some(confidence.into()))));
+            table.fact("Estimated", format!("{} confidence at the end", percent_text(Some(confidence.into()))));
         }
         if figures.mode != Mode::Trail {
             let whole =
                 figures.target_cells.map_or("cells, of what you've found".into(), |cells| format!("of {cells} cells"));
-            let possible = self.attainable_three_angle_ratio.map(|own| format!("; {} is possible", percent(Some(own))));
-            table.fact("Mapped", format!("{}, {} {whole}", percent(self.mapped_ratio), figures.seen_cells));
-            let three = format!("{}, {} cells", percent(self.three_angle_ratio), figures.three_angle_cells);
+            let possible =
+                self.attainable_three_angle_ratio.map(|own| format!("; {} is possible", percent_text(Some(own))));
+            table.fact("Mapped", format!("{}, {} {whole}", percent_text(self.mapped_ratio), figures.seen_cells));
+            let three = format!("{}, {} cells", percent_text(self.three_angle_ratio), figures.three_angle_cells);
             table.fact("3+ angles", three + &possible.unwrap_or_default());
-            table.fact("Frontier", format!("{} cells, {} closed", figures.frontier_cells, percent(self.closure)));
+            table.fact("Frontier", format!("{} cells, {} closed", figures.frontier_cells, percent_text(self.closure)));
             table.fact("Next", &self.guidance);
         }
         let kept = match (self.preview, is_kept) {
@@ -123,10 +124,6 @@ impl Summary {
     }
 }
 
-fn percent(share: Option<f64>) -> String {
-    share.map_or("none".into(), |share| format!("{}%", whole_percent(share)))
-}
-
 fn describe(tap: &TapReport) -> String {
     let parts = [
         Some(format!("{}: {} of {} with a pose", tap.state, tap.poses, tap.messages)),
@@ -141,7 +138,7 @@ fn describe(tap: &TapReport) -> String {
 /// One line on how a live run is going.
 pub(super) fn status(tap: &TapReport, recorder: Option<&Recorder>) -> String {
     let mapped = recorder.and_then(|recorder| recorder.session.figures().mapped());
-    describe(tap) + &mapped.map(|own| format!("; {} mapped", percent(Some(own)))).unwrap_or_default()
+    describe(tap) + &mapped.map(|own| format!("; {} mapped", percent_text(Some(own)))).unwrap_or_default()
 }
 
 pub(super) fn of(arguments: &Arguments, last: &Summary, earlier: &[Summary], tap: Option<TapReport>) -> Report {

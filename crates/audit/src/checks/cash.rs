@@ -9,7 +9,7 @@ use mapscope_cash::{
     sites::Sites,
 };
 use mapscope_map::{Cancelled, Map, Progress, Seed};
-use mapscope_world::{Filter, TriggerKind, convex};
+use mapscope_world::{Filter, convex};
 use std::collections::BTreeSet;
 
 const KILLS: u64 = 60_000;
@@ -85,16 +85,15 @@ fn hot_spot(map: &Map, Spot { packs, example }: &Spot) -> Option<Finding> {
 fn trigger_boxes(arena: &Arena, audit: &mut Audit) {
     const FAR: f32 = 96.0;
     let map = &arena.map;
-    let pays = |kind, enabled| kind == TriggerKind::RespawnRoom || (kind == TriggerKind::Hurt && enabled);
-    for trigger in map.world.triggers.iter().filter(|trigger| pays(trigger.kind, trigger.enabled)) {
+    let paying = || map.world.triggers.iter().filter(|trigger| arena.rules.version.pays_in(trigger));
+    for trigger in paying() {
         let is_near = |point: Vec3| {
             let own_brush = |planes: &Vec<_>| {
                 convex::bounds(planes).grown(FAR).contains(point)
                     && planes.iter().all(|plane| plane.height_of(point) <= FAR)
             };
             // Floor in another room of the same kind is paid for anyway.
-            trigger.brushes.iter().any(own_brush)
-                || map.world.triggers.iter().any(|other| pays(other.kind, other.enabled) && other.shape_contains(point))
+            trigger.brushes.iter().any(own_brush) || paying().any(|other| other.shape_contains(point))
         };
         let covered = |point: Vec3| trigger.bounds.contains(point) && !is_near(point);
         let mut areas = map.nav.touching(trigger.bounds.grown(10.0));

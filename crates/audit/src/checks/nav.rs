@@ -8,9 +8,9 @@ use mapscope_nav::{
     AreaIndex, FlowBasis, PerArea,
     ends::EndBasis,
     lift_links, plausible_for_survivors,
-    search::{Tree, clusters, spread},
+    search::{Tree, clusters, spread_fully},
 };
-use mapscope_world::solidity::is_player_spawn;
+use mapscope_world::{TriggerKind, solidity::is_player_spawn};
 use std::collections::BTreeSet;
 
 /// Smaller scraps of nav than this, in square units, are in every map.
@@ -41,7 +41,7 @@ pub(crate) fn check(map: &Map, audit: &mut Audit) {
 /// The areas from which one of `targets` can be got to, by lift if need be.
 pub(super) fn leading_to(map: &Map, targets: impl IntoIterator<Item = AreaIndex>) -> Tree {
     let links = |area| map.nav.links_into(area).iter().copied().chain(lift_links(&map.nav, area));
-    spread(&map.nav, targets.into_iter().map(|area| (area, 0)), f32::INFINITY, links)
+    spread_fully(&map.nav, targets, links)
 }
 
 /// The areas that survivors can surely walk to from somewhere on their route.
@@ -49,8 +49,7 @@ pub(super) fn walked_by_survivors(map: &Map) -> PerArea<bool> {
     let links = |area| {
         map.nav.links_from(area).iter().copied().filter(move |link| plausible_for_survivors(&map.nav, area, link))
     };
-    let reached = spread(&map.nav, map.flow.route.iter().map(|&area| (area, 0)), f32::INFINITY, links);
-    map.nav.per_area(|area| reached.get(area).is_some())
+    spread_fully(&map.nav, map.flow.route.iter().copied(), links).reached()
 }
 
 /// Returns whether there is a route from a marked start to a marked goal.
@@ -122,10 +121,7 @@ fn traps(map: &Map, audit: &mut Audit) {
     let (walked, onwards) = (walked_by_survivors(map), leading_to(map, map.flow.route.iter().copied()));
     let hurts = |area: &AreaIndex| {
         let body = map.nav[*area].bounds().grown_by(Vec3::Z * 72.0);
-        map.world
-            .triggers
-            .iter()
-            .any(|trigger| trigger.kind == mapscope_world::TriggerKind::Hurt && trigger.bounds.touches(body))
+        map.world.triggers_touching(body).any(|trigger| trigger.kind == TriggerKind::Hurt)
     };
     let traps = clusters(&map.nav, |area| walked[area] && onwards.get(area).is_none());
     for trap in join_near(map, traps.into_iter().filter(|trap| !trap.iter().any(hurts)).collect(), 200.0) {

@@ -11,12 +11,13 @@ use mapscope_map::{Cancelled, Map, NavOrigin, Progress};
 use mapscope_nav::{
     NavMesh, SpawnAttributes, Teams,
     generate::generate,
-    search::{clusters, forward, spread},
+    search::{clusters, forward, spread_fully},
 };
 use mapscope_spawn::{
     Ground,
     sweep::{STALL_SECONDS, Stop, SweepPlan},
 };
+use mapscope_world::Aabb;
 use std::sync::Arc;
 
 const WAVES_A_STOP: u32 = 40;
@@ -103,9 +104,9 @@ fn pockets(map: &Map, audit: &mut Audit) {
 fn sealed_spots(map: &Map, audit: &mut Audit) {
     let (nav, walked) = (&map.nav, walked_by_survivors(map));
     let open = |area| !nav[area].blocked.contains(Teams::INFECTED);
-    let sources = map.flow.route.iter().copied().filter(|&area| open(area)).map(|area| (area, 0));
+    let sources = map.flow.route.iter().copied().filter(|&area| open(area));
     let infected =
-        spread(nav, sources, f32::INFINITY, |area| nav.links_from(area).iter().copied().filter(|link| open(link.area)));
+        spread_fully(nav, sources, |area| nav.links_from(area).iter().copied().filter(|link| open(link.area)));
     let is_refuge = |area| {
         nav[area].spawn_attributes.intersects(Ground::NEVER_SPAWNS) || nav[area].blocked.contains(Teams::SURVIVORS)
     };
@@ -128,8 +129,8 @@ fn spots_without_nav(map: &Map, audit: &mut Audit) {
     let floors = Map::of_level("", Default::default(), Some(generate(&map.world).nav));
     let starts = map.flow.route.iter().filter_map(|&area| floors.nav.area_at(map.nav[area].middle() + Vec3::Z * 16.0));
     let reached = forward(&floors.nav, starts);
-    let hurts = |point: Vec3| map.world.triggers.iter().any(|trigger| trigger.bounds.grown(64.0).contains(point));
-    let bare = |point: Vec3| map.nav.nearest(point, NavMesh::REACH).is_none() && !hurts(point);
+    let is_off_limits = |point| map.world.triggers_touching(Aabb::centred(point, Vec3::splat(64.0))).next().is_some();
+    let bare = |point: Vec3| map.nav.nearest(point, NavMesh::REACH).is_none() && !is_off_limits(point);
     for spot in join_near(
         &floors,
         clusters(&floors.nav, |area| reached.get(area).is_some() && bare(floors.nav[area].middle())),

@@ -2,10 +2,10 @@
 
 use super::Estimation;
 use crate::{CaptureError, Event, FileOptions, Result, Tap};
-use mapscope_estimation::{Calibration, Comparison, Estimate, Estimator, Tally, Truth};
+use mapscope_estimation::{Calibration, Comparison, Estimator, Tally, Truth};
 use mapscope_map::Progress;
 use serde::Serialize;
-use std::{ops::ControlFlow, path::Path};
+use std::path::Path;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Calibrated {
@@ -48,9 +48,11 @@ impl Estimation {
         controls.sensitivity = sensitivity.unwrap_or(controls.sensitivity);
         controls.speed = speed.unwrap_or(controls.speed);
 
-        let mut estimates = Vec::new();
-        let tally =
-            self.run(progress, |own| estimates.extend(own.into_iter().map(|own| Estimate { depth: None, ..own })))?;
+        let (mut estimates, mut tell) = (Vec::new(), super::reporting_to(progress));
+        let tally = self.run_on(self.frames()?, false, |done, more| {
+            estimates.extend(more);
+            Ok(tell(done))
+        })?;
         let all = Comparison::new(&estimates, truth).ok_or_else(too_short)?;
         let errors = Some(all.error_table()).filter(|rows| !rows.is_empty()).ok_or_else(too_short)?;
         estimates.retain(|own| own.confidence() > 0.0);
@@ -63,14 +65,6 @@ impl Estimation {
             all,
             inputs_alone: Comparison::new(&alone, truth).ok_or_else(too_short)?,
             tally,
-        })
-    }
-
-    fn run(&self, progress: &Progress, mut take: impl FnMut(Vec<Estimate>)) -> Result<Tally> {
-        let mut tell = super::reporting_to(progress);
-        self.run_on(self.frames()?, false, |done, estimates| -> Result<ControlFlow<()>> {
-            take(estimates);
-            Ok(tell(done))
         })
     }
 }

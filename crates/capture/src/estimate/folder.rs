@@ -8,9 +8,8 @@ use super::{
 use crate::{CaptureError, Result, depth_png::DepthPng};
 use image::RgbImage;
 use mapscope_coverage::DepthImage;
-use mapscope_map::{OpenError, read_file};
+use mapscope_map::{OpenError, has_extension, read_file};
 use std::path::{Path, PathBuf};
-use zune_jpeg::{JpegDecoder, zune_core::bytestream::ZCursor};
 
 pub(super) fn open(footage: &Footage, span: (f64, f64), model: Option<DepthModel>) -> Result<Frames> {
     let mut frames = timed(footage, span.0)?;
@@ -37,9 +36,8 @@ fn timed(footage: &Footage, start: f64) -> Result<Vec<(f64, PathBuf)>> {
     let (folder, mut frames, mut are_times) = (&footage.frames, Vec::new(), false);
     for entry in folder.read_dir().map_err(|error| OpenError::io(folder, &error))? {
         let path = entry.map_err(|error| OpenError::io(folder, &error))?.path();
-        let [stem, extension] =
-            [path.file_stem(), path.extension()].map(|own| own.unwrap_or_default().to_string_lossy());
-        if ["png", "jpg", "jpeg"].iter().any(|own| extension.eq_ignore_ascii_case(own)) && !stem.starts_with('.') {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        if has_extension(&path, &["png", "jpg", "jpeg"]) && !stem.starts_with('.') {
             let number = stem
                 .rsplit(|own: char| !own.is_ascii_digit() && own != '.')
                 .next()
@@ -84,18 +82,6 @@ fn depth_image(path: &Path) -> Result<DepthImage> {
 }
 
 fn picture(path: &Path) -> Result<RgbImage> {
-    let bytes = read_file(path)?;
-    let decoded = match image::guess_format(&bytes) {
-        Ok(image::ImageFormat::Jpeg) => jpeg(&bytes),
-        _ => image::load_from_memory(&bytes).map(|own| own.into_rgb8()).map_err(|error| error.to_string()),
-    };
-    decoded.map_err(|cause| CaptureError::reading(path, format!("it is no picture ({cause}); save it as PNG or JPEG")))
-}
-
-fn jpeg(bytes: &[u8]) -> std::result::Result<RgbImage, String> {
-    let mut decoder = JpegDecoder::new(ZCursor::new(bytes));
-    let pixels = decoder.decode().map_err(|error| error.to_string())?;
-    let size = decoder.dimensions().filter(|(width, height)| width * height > 0);
-    size.and_then(|(width, height)| RgbImage::from_raw(width as u32, height as u32, pixels))
-        .ok_or("it is not in colour".into())
+    let unfit = |cause| CaptureError::reading(path, format!("it is no picture ({cause}); save it as PNG or JPEG"));
+    Ok(image::load_from_memory(&read_file(path)?).map_err(unfit)?.into_rgb8())
 }

@@ -87,12 +87,16 @@ impl Estimation {
     fn run_on(
         &self,
         frames: Frames,
-        has_parts: bool,
+        maps_by_depth: bool,
         mut take: impl FnMut(f32, Vec<Estimate>) -> Result<ControlFlow<()>>,
     ) -> Result<Tally> {
         let is_relative = |footage: &Footage| footage.model.is_some() && footage.model_output == ModelOutput::Nearness;
-        let setup =
-            Setup { has_offset: self.footage.as_ref().is_some_and(is_relative), has_parts, ..self.setup.clone() };
+        let setup = Setup {
+            has_offset: self.footage.as_ref().is_some_and(is_relative),
+            has_parts: maps_by_depth,
+            gives_depth: maps_by_depth,
+            ..self.setup.clone()
+        };
         let (mut estimator, (first, last), mut failure) = (Estimator::new(&self.log, setup), self.log.span(), Ok(()));
         for frame in frames {
             // What was worked out before a damaged picture is still given.

@@ -3,7 +3,7 @@
 use crate::{CaptureError, PoseLog, Reading, Result, Stream, TapKind, depth_png::DepthPng};
 use mapscope_coverage::{DepthImage, Pose};
 use mapscope_estimation::{InputLog, Truth};
-use mapscope_map::Progress;
+use mapscope_map::{Progress, has_extension};
 use std::path::{Path, PathBuf};
 
 const INPUTS: &str = "inputs.csv";
@@ -39,12 +39,9 @@ impl Recording {
             found.next().filter(|_| found.next().is_none()).cloned()
         };
         let named = |name: &str| only(&|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
-        let ends = |path: &Path, extensions: &[&str]| {
-            path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
-        };
         let video = || {
-            let namesake = only(&|path| ends(path, &Self::VIDEOS) && path.file_stem() == inputs.file_stem());
-            namesake.or_else(|| only(&|path| ends(path, &Self::VIDEOS)))
+            let namesake = only(&|path| has_extension(path, &Self::VIDEOS) && path.file_stem() == inputs.file_stem());
+            namesake.or_else(|| only(&|path| has_extension(path, &Self::VIDEOS)))
         };
         let frames = self
             .frames
@@ -53,7 +50,7 @@ impl Recording {
             .or_else(video);
         let model = self
             .model
-            .or_else(|| only(&|path| ends(path, &["onnx"])).filter(|_| !Self::holds_depth(frames.as_deref())));
+            .or_else(|| only(&|path| has_extension(path, &["onnx"])).filter(|_| !Self::holds_depth(frames.as_deref())));
         Self { frames, model, calibration: self.calibration.or_else(|| named(Self::CALIBRATION)), inputs }
     }
 
@@ -62,7 +59,7 @@ impl Recording {
     }
 }
 
-/// For trying the estimator out and calibrating it: writes the input log, the true poses, and depth images at the usual rate. It never replaces a recording, and one
+/// Writes the input log, the true poses, and depth images at the usual rate. It never replaces a recording, and one
 /// that is cancelled keeps the images made so far.
 pub fn write_recording(
     folder: &Path,

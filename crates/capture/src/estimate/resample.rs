@@ -7,9 +7,8 @@ use mapscope_coverage::{DepthImage, Frustum};
 /// it is what is interpolated. A game's field of view fixes a picture's height, so a wider picture is cropped and a
 /// narrower one has no readings at its sides.
 pub(super) fn resampled(size: UVec2, aspect: f32, nearness: &[f32]) -> DepthImage {
-    let depth = |pixel: UVec2| {
-        let place =
-            ((pixel.as_vec2() + 0.5) / DepthImage::SIZE.as_vec2() - 0.5) * Vec2::new(Frustum::ASPECT / aspect, 1.0);
+    let depth = |place: Vec2| {
+        let place = (place - 0.5) * Vec2::new(Frustum::ASPECT / aspect, 1.0);
         let at = ((place + 0.5) * size.as_vec2() - 0.5).clamp(Vec2::ZERO, (size - 1).as_vec2());
         let read = |own: UVec2| nearness[own.y as usize * size.x as usize + own.x as usize];
         let [low, high] = [at.floor(), at.ceil()].map(|own| own.as_uvec2());
@@ -19,8 +18,8 @@ pub(super) fn resampled(size: UVec2, aspect: f32, nearness: &[f32]) -> DepthImag
         let nearness = if is_smooth { rows.x + (rows.y - rows.x) * share.y } else { read(at.round().as_uvec2()) };
         if place.x.abs() > 0.5 || nearness.is_nan() { 0.0 } else { nearness.max(0.0).abs().recip() }
     };
-    let pixels = (0..DepthImage::SIZE.y).flat_map(|y| (0..DepthImage::SIZE.x).map(move |x| UVec2::new(x, y)));
-    DepthImage::new(DepthImage::SIZE, pixels.map(depth).collect()).expect("there is a depth for each pixel")
+    DepthImage::new(DepthImage::SIZE, DepthImage::places().map(depth).collect())
+        .expect("there is a depth for each pixel")
 }
 
 /// Of a depth that is 0 for no reading.

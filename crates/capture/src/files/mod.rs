@@ -66,7 +66,7 @@ impl Tap {
             Err(error) if !awaited => Err(OpenError::io(path, &error))?,
             _ => {}
         }
-        let is_demo = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dem"));
+        let is_demo = mapscope_map::has_extension(path, &["dem"]);
         let path = path.to_owned();
         Ok(Self::spawn(if is_demo { TapKind::Demo } else { TapKind::Log }, options.follow, move |feed| {
             loop {

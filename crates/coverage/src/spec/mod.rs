@@ -71,13 +71,8 @@ impl CaptureSpec {
     pub const VERSION: u32 = 1;
 
     pub fn parse(text: &str) -> Result<Self, SpecError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            #[serde(deserialize_with = "whole")]
-            version: u32,
-        }
         let malformed = |problem: &dyn ToString| SpecError::Malformed(problem.to_string());
-        let Versioned { version } = serde_json::from_str(text).map_err(|error| malformed(&error))?;
+        let version = mapscope_formats::json::version(text).map_err(|error| malformed(&error))?;
         if version > Self::VERSION {
             return Err(SpecError::Newer(version));
         }

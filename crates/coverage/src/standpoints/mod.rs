@@ -11,7 +11,7 @@ use crate::{
 use glam::{IVec2, IVec3, Vec2, Vec3};
 use mapscope_map::Map;
 use mapscope_nav::{Area, AreaIndex, NavMesh, PerArea, lift_links};
-use mapscope_world::{Aabb, Filter, solidity::is_player_spawn};
+use mapscope_world::{Aabb, Filter, Teleport, solidity::is_player_spawn};
 use rustc_hash::FxHashSet;
 use std::{
     ops::{Index, Range},
@@ -148,12 +148,8 @@ impl Standpoints {
     }
 
     fn link_teleports(&mut self, map: &Map) {
-        let world = &map.world;
-        for (id, trigger) in world.numbered_entities().filter(|(_, entity)| entity.is("trigger_teleport")) {
-            let target = trigger.get("target").filter(|_| world.is_on(id));
-            let exit = target.and_then(|name| world.entities.iter().find(|entity| entity.answers_to(name)));
-            let exit = exit.and_then(|exit| self.under(exit.origin() + Vec3::Z * 32.0));
-            let Some((exit, bounds)) = exit.zip(world.entity_bounds(id)) else { continue };
+        for Teleport { bounds, exit, .. } in map.world.teleports().filter(|own| own.enabled) {
+            let Some(exit) = self.under(exit + Vec3::Z * 32.0) else { continue };
             for area in map.nav.touching(bounds.grown_by(Vec3::new(16.0, 16.0, 36.0))) {
                 let (from, arrival) = (self.nearest_in(area, bounds.centre()), self[exit].feet);
                 self.link(

@@ -46,6 +46,8 @@ pub struct Setup {
     pub rate: f64,
     /// With no map to draw false ground on, a fragment that is long and never joins is given out as a part of its own.
     pub has_parts: bool,
+    /// Estimates come with their depth, which takes a quarter of the time.
+    pub gives_depth: bool,
 }
 
 impl Default for Setup {
@@ -56,6 +58,7 @@ impl Default for Setup {
             fov: Pose::FOV,
             has_offset: false,
             has_parts: false,
+            gives_depth: true,
             rate: Settings::default().rate,
         }
     }
@@ -171,7 +174,8 @@ impl<'a> Estimator<'a> {
         let measures = placement.as_ref().map(|own| self.measures(own, &passage)).unwrap_or_default();
         let is_first = self.fragment.views.0.is_empty();
         let fix = placement.as_ref().and_then(|own| own.fix().or(is_first.then_some(f32::INFINITY)));
-        let depth = placement.as_ref().map(|own| self.fragment.depth_of(&picture, &own.fit));
+        let depth =
+            placement.as_ref().filter(|_| self.setup.gives_depth).map(|own| self.fragment.depth_of(&picture, &own.fit));
         self.belief = belief;
         self.arrive(passage, id, fix, depth);
         placement.into_iter().for_each(|placement| self.learn(&picture, *placement));

@@ -5,12 +5,12 @@ use crate::{
     belief::{Belief, MOST_LEEWAY},
     cells::PictureId,
     fragment::Step,
-    movement::{bearing, wrapped},
+    movement::bearing,
     odometry::{Player, Stretch},
 };
 use glam::Vec3;
 use mapscope_coverage::{DepthImage, Pose};
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 
 /// Where the inputs lead between two pictures.
 pub(super) struct Passage {

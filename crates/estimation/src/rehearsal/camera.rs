@@ -1,6 +1,5 @@
 //! Rendered depth ends on the box around a map. A depth model sees open air there, so the estimator must not have it.
 
-use crate::picture::{pixels, place};
 use mapscope_coverage::{Atlas, DepthImage, Pose};
 use mapscope_world::{
     Body, Collision, Contents, FaceKind, Filter, SurfaceId,
@@ -25,8 +24,8 @@ impl<'a> DepthCamera<'a> {
 
     pub fn depth(&self, pose: &Pose) -> DepthImage {
         let (image, frustum) = (DepthImage::rendered(self.atlas, pose), pose.frustum());
-        let depths = pixels(1).zip(image.depths()).map(|(pixel, &depth)| {
-            let around = |step: f32| pose.eye + frustum.ray(place(pixel)) * (depth + step);
+        let depths = DepthImage::pixels(1).zip(image.depths()).map(|(pixel, &depth)| {
+            let around = |step: f32| pose.eye + frustum.ray(DepthImage::place(pixel)) * (depth + step);
             let is_sky = depth.is_finite() && !self.sky.is_clear(around(-1.0), around(1.0), Filter::EVERYTHING);
             if is_sky { f32::INFINITY } else { depth }
         });

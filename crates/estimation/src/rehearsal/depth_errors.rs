@@ -1,6 +1,5 @@
 //! What a depth model gets wrong.
 
-use crate::picture::{pixels, place};
 use glam::Vec2;
 use mapscope_coverage::{DepthImage, Frustum};
 use rand::RngExt;
@@ -15,8 +14,8 @@ pub(super) fn spoiled(image: &DepthImage, size: f32, rng: &mut Pcg64Mcg) -> Dept
         let way = crate::movement::bearing(rng.random_range(0.0..360.0)) / Vec2::new(1.0, Frustum::ASPECT);
         (way * TAU * rng.random_range(0.25..2.0), rng.random_range(0.0..TAU))
     });
-    let height = |pixel| waves.iter().map(|(way, phase)| libm::sinf(way.dot(place(pixel)) + phase)).sum();
-    let heights: Vec<f32> = pixels(1).map(height).collect();
+    let height = |pixel| waves.iter().map(|(way, phase)| libm::sinf(way.dot(DepthImage::place(pixel)) + phase)).sum();
+    let heights: Vec<f32> = DepthImage::pixels(1).map(height).collect();
     let mean = heights.iter().sum::<f32>() / heights.len() as f32;
     let spread = (heights.iter().map(|own| (own - mean).powi(2)).sum::<f32>() / heights.len() as f32).sqrt();
     let scale = rng.random_range(-1.0..1.0) * libm::logf(4.0);

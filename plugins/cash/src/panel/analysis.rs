@@ -104,11 +104,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, controls: &Controls) {
         for spot in spots.iter().take(12) {
             ui.horizontal(|ui| {
                 widgets::chip(ui, colour_of(spot.example.outcome));
-                let text = format!(
-                    "{:.2} %  {}",
-                    100.0 * spot.packs as f64 / analysis.packs.total() as f64,
-                    spot.example.outcome.label()
-                );
+                let text = format!("{}  {}", analysis.packs.percent_text(spot.packs), spot.example.outcome.label());
                 if ui
                     .link(text)
                     .on_hover_text(format!("{}\nClick to go there and replay a drop", setpos(spot.example.place())))
@@ -128,7 +124,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, controls: &Controls) {
 fn causes(ui: &mut Ui, analysis: &Analysis, map: &CurrentMap) {
     let mut line = |name: String, count: u64| {
         if count > 0 {
-            fact(ui, &name, format!("{:.2} %", 100.0 * count as f64 / analysis.packs.total() as f64));
+            fact(ui, &name, analysis.packs.percent_text(count));
         }
     };
     NavMiss::NAMES

@@ -6,7 +6,7 @@ use super::{
     palette::{self, GREEN, INK, LIME, MUTED, PLATE, paint as colour},
 };
 use mapscope_core::Rgb;
-use mapscope_coverage::{Mode, whole_percent};
+use mapscope_coverage::{Mode, percent_text};
 use mapscope_viewer::egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
 const MARGIN: f32 = 13.0;
@@ -92,7 +92,7 @@ fn figures(painter: &Painter, foot: Rect, state: &HudState, exp_leads: bool) {
     let first = if state.mode == Some(Mode::Depth) { "Mapped, of what you've found" } else { "Mapped" };
     let bars = [(first, state.figures.mapped(), INK), ("Seen from 3+ angles", state.figures.three_angles(), MUTED)];
     for (top, (name, share, ink)) in [9.0, 39.0].map(|down| foot.min.y + down).into_iter().zip(bars) {
-        let percent = share.map_or("–".into(), |share| format!("{}%", whole_percent(share)));
+        let percent = percent_text(share);
         label(painter, pos2(foot.min.x, top), Align2::LEFT_TOP, name, 11.5, MUTED);
         label(painter, pos2(foot.max.x, top), Align2::RIGHT_TOP, percent, 11.5, INK);
         meter(painter, Rect::from_x_y_ranges(foot.x_range(), top + 17.0..=top + 21.0), share.unwrap_or(0.0), ink);

@@ -5,7 +5,7 @@ use crate::{Capture, CoverageCommand, Keeping, Mapping, hud::palette};
 use bevy::prelude::*;
 use mapscope_capture::{Recorder, Telemetry, handoff, read_spec};
 use mapscope_core::{Notices, Timeline};
-use mapscope_coverage::{METRES_PER_UNIT, whole_percent};
+use mapscope_coverage::{METRES_PER_UNIT, percent_text};
 use mapscope_viewer::{
     egui::{Button, TextEdit, Ui},
     widgets::{self, ask_for},
@@ -18,16 +18,16 @@ pub(super) fn figures(ui: &mut Ui, world: &mut World) {
         return;
     };
     let figures = recorder.session.figures();
-    let percent = |share: Option<f64>| share.map_or("–".into(), |share| format!("{}%", whole_percent(share)));
+
     let facts = [
         ("Keyframes", format!("{} of {} poses", figures.keyframes, figures.poses)),
         ("Travelled", format!("{:.0} m", figures.travelled * f64::from(METRES_PER_UNIT))),
         ("Cells to map", figures.target_cells.map_or("unknown".into(), |cells| cells.to_string())),
         ("Seen", figures.seen_cells.to_string()),
         ("Seen besides those", figures.extra_cells.to_string()),
-        ("3 angles possible for", percent(figures.attainable_three_angles())),
+        ("3 angles possible for", percent_text(figures.attainable_three_angles())),
         ("Frontier cells", figures.frontier_cells.to_string()),
-        ("Frontier closed", percent(figures.closure())),
+        ("Frontier closed", percent_text(figures.closure())),
         ("EXP this session", recorder.account.earned().total().to_string()),
         ("Season level", recorder.account.season().level().to_string()),
     ];
@@ -58,7 +58,7 @@ pub(super) fn spec(ui: &mut Ui, world: &mut World) {
     });
     for region in brief.regions.iter().filter(|region| !region.met).take(8) {
         let share = region.done_cells as f64 / region.target_cells as f64;
-        let text = format!("{}% of {}%", whole_percent(share), whole_percent(brief.spec.min_ratio));
+        let text = format!("{} of {}", percent_text(share), percent_text(brief.spec.min_ratio));
         widgets::bar(ui, &region.name, text, (share / brief.spec.min_ratio) as f32, palette::MUTED);
     }
     if remove {

@@ -17,6 +17,7 @@ use bevy_egui::PrimaryEguiContext;
 use framing::opening_cutaway;
 use lens::half_height;
 use mapscope_core::{CameraMode, CurrentMap, FrameSystems, MapOpened, Viewpoint};
+use mapscope_world::wrapped;
 
 const NEAR: f32 = 2.0;
 /// How far in front of and behind its focus the top-down camera sees.
@@ -44,7 +45,7 @@ pub(crate) fn drag(view: &mut Viewpoint, lens: &Lens, delta: egui::Vec2, pans: b
         return;
     }
     let eye = view.eye();
-    view.angles.yaw = (view.angles.yaw - delta.x * DEGREES_A_POINT + 180.0).rem_euclid(360.0) - 180.0;
+    view.angles.yaw = wrapped(view.angles.yaw - delta.x * DEGREES_A_POINT);
     view.angles.pitch = (view.angles.pitch + delta.y * DEGREES_A_POINT).clamp(-89.0, 89.0);
     if view.mode == CameraMode::Fly {
         view.focus += eye - view.eye();
