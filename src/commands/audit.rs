@@ -84,8 +84,7 @@ pub fn run(mut arguments: Arguments) -> Result<Report> {
             saved.map_or_else(|| Ok(settings.clone()), |saved| arguments.cvars.apply(saved).map(|own| own.0))?;
         let (map, plan) = (opened.map, AuditPlan { seed: opened.seed, settings, quick: arguments.quick });
         let audit = plan.run(&map, progress)?;
-        let changes =
-            baseline.as_ref().map(|own| Changes::between(own.findings_for(&map.name, alone), &audit.findings));
+        let changes = baseline.as_ref().map(|own| Changes::between(own.findings_for(&map.name, alone), &audit));
         let chapter = arguments.html.as_ref().map(|_| Chapter::new(&map, &audit, changes.as_ref()));
         anyhow::Ok(Audited {
             result: Ok((Audit { sweep: None, cash: None, ..audit }, changes, map.caveats())),

@@ -1,6 +1,6 @@
 //! The audit's JSON, and what has changed since an earlier one.
 
-use crate::{Finding, Kind, Severity};
+use crate::{Audit, Finding, Kind, Severity};
 use mapscope_formats::text;
 use mapscope_map::{OpenError, Seed, read_file};
 use serde::{Deserialize, Serialize};
@@ -63,9 +63,10 @@ impl Baseline {
 }
 
 impl Changes {
-    pub fn between(before: &[Finding], after: &[Finding]) -> Self {
-        let was_checked = |finding: &Finding| !after.iter().any(|own| own.kind.stops_check_of(finding.kind));
-        Self { fixed: grown(after, before).into_iter().filter(was_checked).collect(), broken: grown(before, after) }
+    pub fn between(before: &[Finding], after: &Audit) -> Self {
+        let mut fixed = grown(&after.findings, before);
+        fixed.retain(|finding| after.checked.contains(&finding.kind));
+        Self { fixed, broken: grown(before, &after.findings) }
     }
 }
 

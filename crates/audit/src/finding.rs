@@ -47,29 +47,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether a map with this fault goes unchecked for another.
-    pub(crate) fn stops_check_of(self, other: Self) -> bool {
-        use Kind::*;
-        match self {
-            NoNav => matches!(
-                other,
-                NavMismatch
-                    | NoStart
-                    | NoGoal
-                    | FlowBreak
-                    | OneWayTrap
-                    | Island
-                    | AreaInSolid
-                    | AreaInAir
-                    | SpawnPocket
-                    | SafeSpot
-            ),
-            NoStart | NoGoal | FlowBreak => {
-                matches!(other, OneWayTrap | WaveStall | FallbackSpawns | SpawnsBehind | SpawnPocket | SafeSpot)
-            }
-            _ => false,
-        }
-    }
     /// As in the JSON.
     pub fn name(self) -> String {
         serde_json::to_value(self).ok().and_then(|name| name.as_str().map(String::from)).unwrap_or_default()

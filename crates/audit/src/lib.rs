@@ -13,9 +13,10 @@ use mapscope_cash::analysis::Analysis;
 use mapscope_formats::nav::Dialect;
 use mapscope_map::{Cancelled, Map, MapKind, Progress, Seed, game::Game};
 use mapscope_spawn::{Settings, sweep::RouteSweep};
+use std::collections::BTreeSet;
 
 /// Which rules a map is played by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Scope {
     pub game: Option<Game>,
     pub spawns: bool,
@@ -47,13 +48,15 @@ pub struct AuditPlan {
     pub quick: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Audit {
     pub scope: Scope,
     /// The worst first.
     pub findings: Vec<Finding>,
     /// What could not be checked, and why.
     pub skipped: Vec<String>,
+    /// The faults that were looked for. Only these can count as fixed.
+    pub checked: BTreeSet<Kind>,
     pub sweep: Option<RouteSweep>,
     pub cash: Option<Analysis>,
     /// The share of what can be seen that can never be seen from three angles.
@@ -62,14 +65,7 @@ pub struct Audit {
 
 impl AuditPlan {
     pub fn run(&self, map: &Map, progress: &Progress) -> Result<Audit, Cancelled> {
-        let mut audit = Audit {
-            scope: Scope::of(map),
-            findings: Vec::new(),
-            skipped: Vec::new(),
-            sweep: None,
-            cash: None,
-            few_angles: None,
-        };
+        let mut audit = Audit { scope: Scope::of(map), ..Audit::default() };
         progress.begin("Checking the nav", 0)?;
         checks::nav::check(map, &mut audit);
         if audit.scope.spawns {

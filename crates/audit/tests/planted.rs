@@ -254,19 +254,22 @@ fn a_baseline_tells_what_broke_from_what_is_only_noise() {
     let bare = street(|x| x < 3000.0);
     let map = map_of(&bare, nav_of(&bare));
     let run = |map: &Map, seed| {
-        AuditPlan { quick: true, seed: Seed(seed), ..AuditPlan::default() }
-            .run(map, &Progress::default())
-            .unwrap()
-            .findings
+        AuditPlan { quick: true, seed: Seed(seed), ..AuditPlan::default() }.run(map, &Progress::default()).unwrap()
     };
-    let before = run(&map, 1);
-    assert_eq!(Changes::between(&before, &run(&map, 2)), Changes::default());
-    let fixed = Changes::between(&before, &[]);
+    let (audit, mended) = (run(&map, 1), run(&map_of(&sound(), nav_of(&sound())), 1));
+    let before = &audit.findings;
+    assert_eq!(Changes::between(before, &run(&map, 2)), Changes::default());
+    let fixed = Changes::between(before, &mended);
     assert!(fixed.broken.is_empty() && fixed.fixed.iter().any(|finding| finding.kind == Kind::WaveStall));
-    assert_eq!(Changes::between(&[], &before).broken, fixed.fixed);
-    let broken_flow = mapscope_audit::Finding { kind: Kind::FlowBreak, ..before[0].clone() };
-    assert!(Changes::between(&before, &[broken_flow]).fixed.iter().all(|unchecked| unchecked.kind != Kind::WaveStall));
-    assert_eq!(Changes::between(&before, &run(&map.with_edits(Edits::default()), 1)), Changes::default());
+    assert_eq!(Changes::between(&[], &audit).broken, fixed.fixed);
+    assert_eq!(Changes::between(before, &run(&map.with_edits(Edits::default()), 1)), Changes::default());
+
+    let mut unmarked = bare.clone();
+    unmarked.entities.retain(|entity| entity.class != "info_survivor_position");
+    let nav_alone = Map::of_level("", Default::default(), Some(nav_of(&bare)));
+    for unchecked in [map_of(&unmarked, nav_of(&bare)), nav_alone] {
+        assert_eq!(Changes::between(before, &run(&unchecked, 1)).fixed, []);
+    }
 }
 
 #[test]

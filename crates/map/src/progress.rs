@@ -27,7 +27,12 @@ impl Progress {
 
     pub fn advance(&self, items: usize) -> Result<(), Cancelled> {
         self.done.fetch_add(items as u64, Relaxed);
-        if self.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
+        if self.is_wanted() { Ok(()) } else { Err(Cancelled) }
+    }
+
+    /// False once it is cancelled.
+    pub fn is_wanted(&self) -> bool {
+        !self.cancelled.load(Relaxed)
     }
 
     pub fn cancel(&self) {

@@ -105,6 +105,8 @@ fn population(bytes: &[u8]) -> Outcome {
 fn baseline(bytes: &[u8]) -> Outcome {
     let baseline = Baseline::read(&Folder::with(&[("a.json", bytes)]).path("a.json"))?;
     let findings = baseline.findings_for("a", true);
-    assert_eq!(Changes::between(findings, findings), Changes::default());
+    let checked = findings.iter().map(|finding| finding.kind).collect();
+    let again = mapscope_audit::Audit { findings: findings.to_vec(), checked, ..Default::default() };
+    assert_eq!(Changes::between(findings, &again), Changes::default());
     Ok(())
 }

@@ -46,6 +46,7 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
         audit.findings.iter().filter(|own| own.kind == Kind::TriggerBox).map(|own| own.entities.clone()).collect();
     findings.retain(|own| own.kind != Kind::TriggerBox || blamed.insert(own.entities.clone()));
     for kind in [Kind::CashLost, Kind::CashPaid, Kind::TriggerBox] {
+        audit.checked.insert(kind);
         audit.findings.extend(findings.iter().filter(|finding| finding.kind == kind).take(MOST).cloned());
     }
     if !unknown.is_empty() {

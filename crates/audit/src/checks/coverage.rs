@@ -9,6 +9,7 @@ pub(crate) fn check(map: &Map, audit: &mut Audit, progress: &Progress) -> Result
         Ok(atlas) if atlas.target.cells() > 0 => {
             let share = 1.0 - atlas.target.three_angle_cells() as f32 / atlas.target.cells() as f32;
             audit.few_angles = Some(share);
+            audit.checked.insert(Kind::FewAngles);
             if share >= 0.25 {
                 let message = format!(
                     "{:.0} % of the surfaces that can be seen at all can never be seen from three angles.",

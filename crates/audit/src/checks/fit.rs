@@ -33,6 +33,7 @@ pub(super) fn check(map: &Map, audit: &mut Audit) {
         misfit(map, area).filter(|&own| own == Misfit::InSolid || !doubtful.contains(&index))
     });
     let share = misfits.iter().flatten().count() as f32 / map.nav.len() as f32;
+    audit.checked.insert(Kind::NavMismatch);
     if share >= 0.25 {
         let message = format!(
             "The nav was built for another map or another version: {:.0} % of its areas are not on a floor.",
@@ -48,6 +49,7 @@ pub(super) fn check(map: &Map, audit: &mut Audit) {
     for (wanted, kind, state) in
         [(Misfit::InSolid, Kind::AreaInSolid, "buried in solid"), (Misfit::InAir, Kind::AreaInAir, "in mid-air")]
     {
+        audit.checked.insert(kind);
         for group in join_near(map, clusters(&map.nav, |area| misfits[area] == Some(wanted)), 256.0) {
             let in_use = group.iter().any(|&area| map.flow.raw[area].is_some());
             let message = format!("The nav is {state} here, over {}.", count_areas(&group));

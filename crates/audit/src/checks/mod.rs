@@ -11,7 +11,11 @@ use glam::Vec3;
 use mapscope_formats::bsp::PropSolidity;
 use mapscope_map::Map;
 use mapscope_nav::AreaIndex;
-use mapscope_world::solidity::solid_model;
+use mapscope_world::{Aabb, solidity::solid_model};
+use rstar::{
+    AABB, RTree,
+    primitives::{GeomWithData, Rectangle},
+};
 
 /// Where solid models stand whose shape is not known.
 fn unknown_models(map: &Map) -> Vec<Vec3> {
@@ -37,15 +41,22 @@ fn count_areas(areas: &[AreaIndex]) -> String {
 
 /// Joins groups that come within `reach` of each other, since neighbouring cases are one finding.
 fn join_near(map: &Map, groups: Vec<Vec<AreaIndex>>, reach: f32) -> Vec<Vec<AreaIndex>> {
-    let mut joined: Vec<(mapscope_world::Aabb, Vec<AreaIndex>)> = Vec::new();
+    let envelope = |bounds: Aabb| AABB::from_corners(bounds.min.to_array(), bounds.max.to_array());
+    let mut placed = RTree::<GeomWithData<Rectangle<_>, usize>>::new();
+    let mut joined: Vec<(Aabb, Vec<AreaIndex>)> = Vec::new();
     for mut group in groups {
-        let mut bounds = mapscope_world::Aabb::around(group.iter().flat_map(|&area| map.nav[area].corners()));
-        let reached = bounds.grown(reach);
-        for (other_bounds, other) in joined.extract_if(.., |(other, _)| other.touches(reached)) {
+        let mut bounds = Aabb::around(group.iter().flat_map(|&area| map.nav[area].corners()));
+        for near in placed.drain_in_envelope_intersecting(envelope(bounds.grown(reach))) {
+            let (other_bounds, mut other) = std::mem::take(&mut joined[near.data]);
+            // The smaller is copied, so that one growing group costs no more than its size.
+            if other.len() > group.len() {
+                std::mem::swap(&mut group, &mut other);
+            }
+            group.append(&mut other);
             bounds = bounds.union(other_bounds);
-            group.extend(other);
         }
+        placed.insert(GeomWithData::new(envelope(bounds).into(), joined.len()));
         joined.push((bounds, group));
     }
-    joined.into_iter().map(|(_, group)| group).collect()
+    joined.into_iter().map(|(_, group)| group).filter(|group| !group.is_empty()).collect()
 }

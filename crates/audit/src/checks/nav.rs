@@ -18,6 +18,7 @@ const NOTABLE_SPACE: f32 = 100.0 * 100.0;
 
 pub(crate) fn check(map: &Map, audit: &mut Audit) {
     let needs_nav = audit.scope.spawns || audit.scope.cash;
+    audit.checked.insert(Kind::NoNav);
     if map.report.nav == NavOrigin::Generated && map.kind == MapKind::Opened {
         let severity = if needs_nav { Severity::Error } else { Severity::Info };
         audit.findings.push(Finding::new(
@@ -54,9 +55,11 @@ pub(super) fn walked_by_survivors(map: &Map) -> PerArea<bool> {
 
 /// Returns whether there is a route from a marked start to a marked goal.
 fn ends(map: &Map, audit: &mut Audit) -> bool {
+    audit.checked.extend([Kind::NoStart, Kind::NoGoal, Kind::FlowBreak]);
     let FlowBasis::Computed { start, goal } = map.flow.basis else { return true };
     let marked = map.ends.marked_goals().next();
     let finding = if start == EndBasis::Guess {
+        audit.checked.retain(|kind| ![Kind::NoGoal, Kind::FlowBreak].contains(kind));
         Finding::new(Kind::NoStart, Severity::Error, "Nothing marks where the survivors start, so there is no flow.")
     } else if let Some((areas, basis)) =
         marked.filter(|(areas, basis)| *basis != goal && areas.iter().all(|&area| map.flow.raw[area].is_none()))
@@ -85,6 +88,7 @@ fn ends(map: &Map, audit: &mut Audit) -> bool {
             .in_areas(map, &[near, far])
             .at(map.nav[near].crossing(&map.nav[far]).0)
     } else if goal == EndBasis::Guess {
+        audit.checked.remove(&Kind::FlowBreak);
         Finding::new(Kind::NoGoal, Severity::Error, "Nothing marks where the route ends, so there is no flow.")
     } else {
         return true;
@@ -94,6 +98,7 @@ fn ends(map: &Map, audit: &mut Audit) -> bool {
 }
 
 fn islands(map: &Map, audit: &mut Audit) {
+    audit.checked.insert(Kind::Island);
     let mut parts = clusters(&map.nav, |_| true);
     parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
     let spawns = map
@@ -118,6 +123,7 @@ fn islands(map: &Map, audit: &mut Audit) {
 }
 
 fn traps(map: &Map, audit: &mut Audit) {
+    audit.checked.insert(Kind::OneWayTrap);
     let (walked, onwards) = (walked_by_survivors(map), leading_to(map, map.flow.route.iter().copied()));
     let hurts = |area: &AreaIndex| {
         let body = map.nav[*area].bounds().grown_by(Vec3::Z * 72.0);

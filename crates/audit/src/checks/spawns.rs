@@ -10,7 +10,7 @@ use glam::Vec3;
 use mapscope_map::{Cancelled, Map, NavOrigin, Progress};
 use mapscope_nav::{
     NavMesh, SpawnAttributes, Teams,
-    generate::generate,
+    generate::generate_while,
     search::{clusters, forward, spread_fully},
 };
 use mapscope_spawn::{
@@ -35,9 +35,11 @@ pub(crate) fn check(map: &Map, plan: &AuditPlan, audit: &mut Audit, progress: &P
     stretches(map, &sweep.stops, audit);
     audit.sweep = Some(sweep);
     if map.report.nav != NavOrigin::Generated {
+        audit.checked.extend([Kind::SpawnPocket, Kind::SafeSpot]);
         pockets(map, audit);
         sealed_spots(map, audit);
-        spots_without_nav(map, audit);
+        spots_without_nav(map, audit, progress);
+        progress.advance(0)?;
     }
     Ok(())
 }
@@ -57,6 +59,8 @@ fn stretches(map: &Map, stops: &[Stop], audit: &mut Audit) {
         map.nav.area_at(stop.position).is_some_and(|area| map.nav[area].spawn_attributes.intersects(shelter))
     };
     for (kind, share, [noted, warned], words) in symptoms {
+        // By estimated sight these are only notes, which would make every warning look fixed.
+        audit.checked.extend(traced.then_some(kind));
         // Near the end nothing is ahead, and the plugin allows for that.
         let counts =
             |stop: &Stop| share(stop) >= noted && !sheltered(stop) && (kind != Kind::SpawnsBehind || stop.percent < 85);
@@ -120,13 +124,13 @@ fn sealed_spots(map: &Map, audit: &mut Audit) {
 }
 
 /// Floor that survivors can walk or jump to, with no nav near enough for the infected to find them.
-fn spots_without_nav(map: &Map, audit: &mut Audit) {
+fn spots_without_nav(map: &Map, audit: &mut Audit, progress: &Progress) {
     if !map.world.level.has_geometry() || !unknown_models(map).is_empty() {
         return audit
             .skipped
             .push("Places to stand that have no nav, since that needs the map and all its models.".into());
     }
-    let floors = Map::of_level("", Default::default(), Some(generate(&map.world).nav));
+    let floors = Map::of_level("", Default::default(), Some(generate_while(&map.world, &|| progress.is_wanted()).nav));
     let starts = map.flow.route.iter().filter_map(|&area| floors.nav.area_at(map.nav[area].middle() + Vec3::Z * 16.0));
     let reached = forward(&floors.nav, starts);
     let is_off_limits = |point| map.world.triggers_touching(Aabb::centred(point, Vec3::splat(64.0))).next().is_some();

@@ -15,6 +15,11 @@ pub struct Generated {
 }
 
 pub fn generate(world: &World) -> Generated {
-    let floor = sample::Floor::sample(world);
+    generate_while(world, &|| true)
+}
+
+/// Stops sampling as soon as it is no longer wanted.
+pub fn generate_while(world: &World, is_wanted: &dyn Fn() -> bool) -> Generated {
+    let floor = sample::Floor::sample(world, is_wanted);
     Generated { nav: merge::areas(&floor), complete: floor.samples.len() < MAX_SAMPLES }
 }

@@ -49,7 +49,7 @@ fn cell_of(point: Vec3) -> IVec2 {
 }
 
 impl<'a> Floor<'a> {
-    pub fn sample(world: &'a World) -> Self {
+    pub fn sample(world: &'a World, is_wanted: &dyn Fn() -> bool) -> Self {
         let mut floor = Self { world, samples: vec![], ladders: vec![], by_cell: FxHashMap::default(), explored: 0 };
         let is_seed =
             |entity: &&mapscope_world::Entity| is_player_spawn(entity) || entity.is("info_teleport_destination");
@@ -63,7 +63,7 @@ impl<'a> Floor<'a> {
         let mut ladders: Vec<_> =
             ladder_volumes(world).into_iter().filter_map(|own| Some((own, floor.ladder_ends(own)?))).collect();
         loop {
-            floor.explore();
+            floor.explore(is_wanted);
             let touched = |ends: &[(IVec2, f32); 2]| ends.iter().any(|&(cell, rest)| floor.find(cell, rest).is_some());
             let reached: Vec<_> = ladders.extract_if(.., |(_, ends)| touched(ends)).collect();
             if reached.is_empty() {
@@ -97,8 +97,8 @@ impl<'a> Floor<'a> {
         }
     }
 
-    fn explore(&mut self) {
-        while self.explored < self.samples.len() && self.samples.len() < MAX_SAMPLES {
+    fn explore(&mut self, is_wanted: &dyn Fn() -> bool) {
+        while self.explored < self.samples.len() && self.samples.len() < MAX_SAMPLES && is_wanted() {
             let Sample { cell, rest, .. } = self.samples[self.explored];
             self.samples[self.explored].next = DIRECTIONS.map(|direction| {
                 let arrival =
