@@ -6,8 +6,8 @@ use crate::{
 use anyhow::Result;
 use bevy::prelude::*;
 use clap::{Parser, Subcommand};
-use mapscope_core::Jobs;
-use mapscope_map::Map;
+
+use mapscope_map::{Map, has_extension};
 use std::process::ExitCode;
 
 /// Opens a Source-engine map and plays the game's hidden rules on it. Without a command it opens the window.
@@ -62,10 +62,15 @@ impl Cli {
 }
 
 fn open_window(common: Common) -> Result<ExitCode> {
-    // The options go on a stand-in map, from which whatever is opened next takes them.
-    let mut first =
-        if common.files.is_empty() { common.open()?.map } else { Map::of_level("", default(), Some(default())) };
-    first.options = common.options();
+    let names_a_map = !common.files.iter().all(|path| has_extension(path, &["cfg", "pop"]));
+    let first = if names_a_map {
+        // Whatever is opened next takes its options from the open map, even if these files fail.
+        let mut stand_in = Map::of_level("", default(), Some(default()));
+        stand_in.options = common.overrides().options;
+        stand_in
+    } else {
+        Common { files: Vec::new(), ..common.clone() }.open()?.map
+    };
     let surface = Surface::Window { size: UVec2::new(1280, 720), user_folder: window::user_folder() };
     let mut app = match window::build(first, &app::ALL, surface) {
         Ok(app) => app,
@@ -75,14 +80,12 @@ fn open_window(common: Common) -> Result<ExitCode> {
         }
     };
     let world = app.world_mut();
-    common.apply_to(world);
-    mapscope_viewer::open_paths(world, common.files.clone());
-    // Opening a map clears the edits, so the ends of the route are set again once the first one is there.
-    let mut pending = common.start.or(common.goal).filter(|_| !common.files.is_empty()).map(|_| common);
-    app.add_systems(Last, move |world: &mut World| {
-        let is_open = world.resource::<Jobs>().progress_of("Opening").is_none();
-        pending.take_if(|_| is_open).into_iter().for_each(|common| common.apply_to(world));
-    });
+    if names_a_map {
+        world.insert_resource(common.overrides())
+    } else {
+        common.overrides().apply(world)
+    }
+    mapscope_viewer::open_paths(world, common.files);
 
     Ok(if app.run().is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

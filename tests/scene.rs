@@ -7,10 +7,11 @@ use mapscope::app::{self, ALL, CASH, COVERAGE, SPAWN};
 use mapscope_cash::{Outcome, Victim};
 use mapscope_cash_plugin::{Cash, CashCommand, CashLedger, Flight, PackState, PackVerdict, Spread};
 use mapscope_core::{
-    CurrentMap, Jobs, Layers, MapEditing, Notices, Playback, Subsystem, Timeline, Tracks, open_map,
-    scenario::{KeptScenes, Scenario},
+    CurrentMap, Jobs, Layers, MapEditing, Notices, Overrides, Playback, SceneSeed, Subsystem, SubsystemApp, Timeline,
+    ToolName, Tracks, open_map,
+    scenario::{KeptScenes, Scenario, keep_and_restart, open_scenario},
 };
-use mapscope_map::{Edit, Map, MapSource, Seed, sandbox::Cell};
+use mapscope_map::{Edit, Map, MapSource, OpenOptions, Seed, sandbox::Cell};
 use mapscope_nav_plugin::NavField;
 use mapscope_spawn::{Client, Spawn, Status};
 use mapscope_spawn_plugin::{
@@ -207,6 +208,64 @@ fn a_failed_load_leaves_the_scene_and_a_good_one_keeps_a_copy_of_it() {
     finish_jobs(&mut app);
     assert_eq!(all::<PackState>(app.world_mut()).len(), 0);
     assert!(Scenario::read(&folder.path().join("mill_street.ron")).unwrap().has_track(Cash::NAME));
+}
+
+#[test]
+fn a_reset_keeps_a_copy_of_what_it_wipes_out() {
+    let (folder, mut app) = (tempfile::tempdir().unwrap(), demo());
+    let world = app.insert_resource(KeptScenes(folder.path().into())).world_mut();
+    let track = world.track::<Cash>();
+    world.issue::<Cash>(kill_at([0.0; 3]));
+    track.seek(world, 20);
+    let pack = all::<PackState>(world)[0].0;
+    keep_and_restart(world, track);
+    assert_eq!((track.tick(world), all::<PackState>(world).len()), (0, 0));
+    Scenario::read(&folder.path().join("mill_street.ron")).unwrap().restore(world, Map::demo()).unwrap();
+    assert_eq!((track.tick(world), all::<PackState>(world)[0].0), (20, pack));
+}
+
+#[test]
+fn a_clock_stops_after_six_hours_and_its_scene_still_opens() {
+    struct Hourly;
+    impl Subsystem for Hourly {
+        const NAME: ToolName = "Hourly";
+        const STEP: Duration = Duration::from_hours(1);
+        type Command = ();
+        fn reset(_: &mut World) {}
+        fn apply(_: &mut World, (): &()) {}
+        fn is_busy(_: &World) -> bool {
+            true
+        }
+    }
+    let mut app = app::windowless(Map::sandbox(), &[]);
+    let world = app.add_subsystem::<Hourly>().world_mut();
+    let track = world.track::<Hourly>();
+    let runs_at = |world: &mut World, tick| (track.seek(world, tick), track.is_running(world)).1;
+    assert_eq!([5, 6, 7].map(|tick| runs_at(world, tick)), [true, false, false]);
+    Scenario::capture(world).restore(world, Map::sandbox()).unwrap();
+    assert_eq!(track.tick(world), 6);
+}
+
+#[test]
+fn the_command_line_counts_for_more_than_a_scenario_once() {
+    let mut app = demo();
+    let (options, start) = (OpenOptions { no_props: true, ..default() }, Some(Vec3::new(1000.0, -800.0, 0.0)));
+    let open = |app: &mut App| {
+        open_scenario(
+            app.world_mut(),
+            concat!(env!("CARGO_MANIFEST_DIR"), "/assets/scenarios/payday.ron").as_ref(),
+            vec![],
+        );
+        finish_jobs(app);
+        let (map, seed) = (app.world().resource::<CurrentMap>(), app.world().resource::<SceneSeed>());
+        (map.options.no_props, map.edits.start, seed.0 == Seed(77))
+    };
+    app.insert_resource(Overrides { options, seed: Some(Seed(77)), start, goal: None });
+    assert_eq!([open(&mut app), open(&mut app)], [(true, start, true), (false, None, false)]);
+
+    app.insert_resource(Overrides { goal: Some(Vec3::splat(9000.0)), ..default() });
+    open(&mut app);
+    assert!(app.world().resource::<Notices>().error.as_ref().unwrap().starts_with("--goal 9000,9000,9000 is not"));
 }
 
 #[test]

@@ -2,14 +2,14 @@
 
 use super::{Report, with_progress};
 use crate::app;
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Error, Result, ensure};
 use bevy::prelude::*;
 use mapscope_core::{
-    CurrentMap, MapEditing, Timeline,
+    CurrentMap, Overrides,
     scenario::{Scenario, is_scenario},
 };
 use mapscope_formats::setpos::SetPos;
-use mapscope_map::{Edit, Edits, GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed, has_extension};
+use mapscope_map::{GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed, has_extension};
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Default)]
@@ -57,21 +57,18 @@ pub struct Opened {
 }
 
 impl Common {
-    pub fn options(&self) -> OpenOptions {
-        self.options_over(OpenOptions::default())
-    }
-
-    fn options_over(&self, saved: OpenOptions) -> OpenOptions {
-        OpenOptions {
-            map: self.map.clone().or(saved.map),
-            game: self
-                .game
-                .clone()
-                .map(GameFolder::At)
-                .or(self.no_game.then_some(GameFolder::None))
-                .unwrap_or(saved.game),
-            stripper: self.stripper.clone().or(saved.stripper),
-            no_props: self.no_props || saved.no_props,
+    pub fn overrides(&self) -> Overrides {
+        let game = self.game.clone().map(GameFolder::At).or(self.no_game.then_some(GameFolder::None));
+        Overrides {
+            options: OpenOptions {
+                map: self.map.clone(),
+                game: game.unwrap_or_default(),
+                stripper: self.stripper.clone(),
+                no_props: self.no_props,
+            },
+            seed: self.seed.map(Seed),
+            start: self.start.map(|own| own.position),
+            goal: self.goal.map(|own| own.position),
         }
     }
 
@@ -108,8 +105,8 @@ impl Common {
         let scenario = scenarios.first().map(|path| Scenario::read(path)).transpose()?;
         let saved = scenario.clone().unwrap_or_default();
         let source = if files.is_empty() { saved.map } else { MapSource::Files(files) };
-        let options = self.options_over(saved.options);
-        let mut map = source.open(&options, progress)?;
+        let overrides = self.overrides();
+        let mut map = source.open(&overrides.options.clone().over(saved.options), progress)?;
 
         let mut scene = None;
         if let Some(scenario) = scenario {
@@ -119,36 +116,15 @@ impl Common {
                 .map_err(|problem| OpenError::new(scenarios[0].display(), problem))?;
             map = app.world().resource::<CurrentMap>().0.clone();
         }
-        if self.start.or(self.goal).is_some() {
-            let on_nav =
-                |flag, point: Option<SetPos>| point.map(|own| check_on_nav(&map, flag, own.position)).transpose();
-            let (start, goal) =
-                (on_nav("--start", self.start)?.or(map.edits.start), on_nav("--goal", self.goal)?.or(map.edits.goal));
-            map = map.with_edits(Edits { start, goal, ..map.edits.clone() });
+        let mut edits = map.edits.clone();
+        overrides.edits(&map).map_err(Error::msg)?.iter().for_each(|edit| edits.apply(edit));
+        if edits != map.edits {
+            map = map.with_edits(edits);
         }
-        Ok(Opened { map, seed: self.seed.map_or(saved.seed, Seed), scene })
-    }
-
-    /// Gives a scene the seed and the ends of the route that were asked for.
-    pub fn apply_to(&self, world: &mut World) {
-        self.seed.into_iter().for_each(|seed| world.set_seed(Seed(seed)));
-        let start = self.start.map(|own| Edit::Start(Some(own.position)));
-        world.issue_all::<MapEditing>(start.into_iter().chain(self.goal.map(|own| Edit::Goal(Some(own.position)))));
+        Ok(Opened { map, seed: overrides.seed.unwrap_or(saved.seed), scene })
     }
 
     pub fn report(&self, json: serde_json::Value, text: impl ToString) -> Report {
         Report::new(self.json, json, text)
     }
-}
-
-/// Passes a point that is on the nav, and for any other says where the nav is.
-pub fn check_on_nav(map: &Map, flag: &str, point: Vec3) -> Result<Vec3> {
-    map.nav.area_at(point).map(|_| point).ok_or_else(|| {
-        let written = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
-        let nearest = map.nav.nearest(point, f32::MAX).map(|area| map.nav[area].middle().round());
-        let advice = nearest.map_or("it has no nav, so open one with it".into(), |own| {
-            format!("the nearest area is at {}", written(own))
-        });
-        anyhow!("{flag} {} is not within 120 units of {}'s nav; {advice}", written(point), map.name)
-    })
 }

@@ -45,7 +45,7 @@ fn describe(map: &Map) -> Value {
             "generated": report.nav == NavOrigin::Generated,
         },
         "patches": report.patches,
-        "stripper": report.stripper.iter().map(|(file, changes)| json!({"file": file, "changes": changes})).collect::<Vec<_>>(),
+        "stripper": report.stripper.iter().map(|(file, changes)| json!({"file": file.display().to_string(), "changes": changes})).collect::<Vec<_>>(),
         "content": report.content,
         "warnings": map.caveats(),
     })

@@ -1,4 +1,4 @@
-use super::{Common, Opened, Report, Rows, Table, common::check_on_nav};
+use super::{Common, Opened, Report, Rows, Table};
 use anyhow::{Result, ensure};
 use mapscope_formats::setpos::{SetPos, setpos};
 use mapscope_nav::{Field, FieldSource, search::clusters};
@@ -32,7 +32,11 @@ pub fn given_survivors(at: &[SetPos], opened: &mut Opened) -> Result<Option<Vec<
     let route = Route::of(&opened.map);
     let place = |(number, own): (u8, &SetPos)| {
         let view = own.angles.map(|angles| ViewAngles { pitch: angles.x, yaw: angles.y });
-        Ok(route.survivor_at(Client(number), check_on_nav(&opened.map, "--at", own.position)?, view))
+        Ok(route.survivor_at(
+            Client(number),
+            opened.map.check_on_nav("--at", own.position).map_err(anyhow::Error::msg)?,
+            view,
+        ))
     };
     (1..).zip(at).map(place).collect::<Result<_>>().map(Some)
 }

@@ -50,7 +50,7 @@ pub fn run(Arguments { out, size, panels, common }: Arguments) -> Result<Report>
     if let Some(scene) = &opened.scene {
         Scenario::capture(scene.world()).restore(world, opened.map.clone()).map_err(|problem| anyhow!(problem))?;
     }
-    common.apply_to(world);
+    common.overrides().apply(world);
     world.resource_mut::<Playback>().playing = false;
     if !panels {
         world.insert_resource(HidePanels);

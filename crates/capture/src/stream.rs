@@ -49,6 +49,16 @@ impl Stream {
     pub fn may_be_on(&self, map: &str) -> bool {
         self.map.is_empty() || self.map.to_lowercase() == map.to_lowercase()
     }
+
+    /// Whether it carries on the session of the stream `before` it. One that names no map goes with any that is on the
+    /// open one.
+    pub fn carries_on(&self, before: &Self, is_on_open_map: impl Fn(&Self) -> bool) -> bool {
+        let same_map = match (self.map.is_empty(), before.map.is_empty()) {
+            (false, false) => self.may_be_on(&before.map),
+            _ => is_on_open_map(self) && is_on_open_map(before),
+        };
+        same_map && self.tier == before.tier
+    }
 }
 
 /// A pose with whatever came with it.
@@ -74,4 +84,25 @@ pub enum Event {
     Reading(Reading),
     /// Something that the user should know.
     Notice(String),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_session_carries_on_while_the_map_is_the_same() {
+        let cases = [
+            ("", "Open", false, true),
+            ("", "other", false, false),
+            ("", "other", true, true),
+            ("other", "OTHER", false, true),
+            ("open", "other", true, false),
+        ];
+        for (one, other, is_forced, expected) in cases {
+            let [one, other] = [one, other].map(|map| Stream::new(map, TapKind::Log));
+            let is_on = |stream: &Stream| is_forced || stream.may_be_on("open");
+            assert_eq!([one.carries_on(&other, is_on), other.carries_on(&one, is_on)], [expected; 2], "{other:?}");
+        }
+    }
 }

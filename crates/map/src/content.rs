@@ -22,8 +22,13 @@ pub(crate) enum Store {
     Unpacked(BTreeMap<String, Vec<u8>>),
     /// Read from disk piece by piece: a game's packages run to gigabytes.
     VpkFile(Vpk, PathBuf),
-    /// With the archive it lies in and its path there, which is where its numbered parts are.
-    VpkInside(Vpk, Vec<u8>, Option<(Arc<Store>, String)>),
+    /// With the name and bytes of its directory file, and those of its numbered parts that were found.
+    VpkInside {
+        vpk: Vpk,
+        name: String,
+        bytes: Vec<u8>,
+        parts: BTreeMap<u16, Vec<u8>>,
+    },
     Folder(PathBuf),
 }
 
@@ -43,7 +48,7 @@ impl Store {
         match self {
             Self::Zip(zip) => zip.paths().collect(),
             Self::Unpacked(files) => files.keys().map(String::as_str).collect(),
-            Self::VpkFile(vpk, _) | Self::VpkInside(vpk, ..) => vpk.entries.keys().map(String::as_str).collect(),
+            Self::VpkFile(vpk, _) | Self::VpkInside { vpk, .. } => vpk.entries.keys().map(String::as_str).collect(),
             Self::Folder(_) => Vec::new(),
         }
     }
@@ -68,26 +73,24 @@ impl Store {
                 });
                 stored.and_then(|stored| entry.assemble(&stored).map_err(text))
             }
-            Self::VpkInside(vpk, bytes, parent) => {
+            Self::VpkInside { vpk, name, bytes, parts } => {
                 let entry = vpk.entries.get(path)?;
                 let assemble = |file: &[u8]| {
                     let stored = file.get(entry.offset as usize..).and_then(|rest| rest.get(..entry.length as usize));
                     entry.assemble(stored.unwrap_or_default()).map_err(text)
                 };
-                match (entry.part.filter(|_| entry.length > 0), parent) {
-                    (None, _) => assemble(bytes),
-                    (Some(part), None) => Err(missing_part("", part)),
-                    (Some(part), Some((store, name))) => store
-                        .read(&part_name(name, part))
-                        .unwrap_or_else(|| Err(missing_part(name, part)))
-                        .and_then(|file| assemble(&file)),
+                match entry.part.filter(|_| entry.length > 0) {
+                    None => assemble(bytes),
+                    Some(part) => {
+                        parts.get(&part).ok_or_else(|| missing_part(name, part)).and_then(|file| assemble(file))
+                    }
                 }
             }
         })
     }
 }
 
-fn part_name(directory: &str, part: u16) -> String {
+pub(crate) fn part_name(directory: &str, part: u16) -> String {
     format!("{}_{part:03}.vpk", directory.to_lowercase().trim_end_matches(".vpk").trim_end_matches("_dir"))
 }
 

@@ -33,8 +33,8 @@ pub struct Map {
     pub report: Arc<Report>,
     pub source: MapSource,
     pub options: OpenOptions,
-    /// The files on disk whose change makes this map out of date.
-    pub watched: Vec<PathBuf>,
+    /// The files on disk whose change makes this map out of date. A nav is among them before it exists.
+    pub watched: BTreeSet<PathBuf>,
     pub edits: Edits,
     unedited: Arc<Unedited>,
 }
@@ -64,7 +64,7 @@ pub(crate) struct Parts {
     pub report: Report,
     pub source: MapSource,
     pub options: OpenOptions,
-    pub watched: Vec<PathBuf>,
+    pub watched: BTreeSet<PathBuf>,
 }
 
 impl Parts {
@@ -84,7 +84,7 @@ impl Parts {
             content: Content::default(),
             source: MapSource::Files(Vec::new()),
             options: OpenOptions::default(),
-            watched: Vec::new(),
+            watched: BTreeSet::new(),
         }
     }
 }
@@ -95,21 +95,22 @@ impl Map {
     }
 
     pub fn sandbox() -> Self {
-        Self::assemble(sandbox::parts(&Edits::default()))
+        Self::assemble(sandbox::parts(&Edits::default()), &Progress::default())
     }
 
     /// A map from data in memory. Without a nav, one is generated.
     pub fn of_level(name: &str, level: Level, nav: Option<NavFile>) -> Self {
-        Self::assemble(Parts::of_level(name, level, nav))
+        Self::assemble(Parts::of_level(name, level, nav), &Progress::default())
     }
 
-    pub(crate) fn assemble(parts: Parts) -> Self {
+    /// If it is cancelled, a generated nav is incomplete.
+    pub(crate) fn assemble(parts: Parts, progress: &Progress) -> Self {
         let Parts { name, kind, level, assets, mut entities, nav, flow, content, mut report, source, options, watched } =
             parts;
         let switched_at_start = start_round(&mut entities, &mut report.warnings);
         let world = World::new(Arc::new(level), Arc::new(assets), entities.into(), switched_at_start.clone());
         let nav = nav.unwrap_or_else(|| {
-            let generated = generate::generate(&world);
+            let generated = generate::generate_while(&world, &|| progress.is_wanted());
             if generated.nav.areas.is_empty() {
                 report.warnings.push("there is no nav, and no floor was found to generate one from".into());
             } else if !generated.complete {
@@ -128,7 +129,7 @@ impl Map {
     pub fn with_edits(&self, edits: Edits) -> Self {
         let mut map = self.clone();
         if self.kind == MapKind::Sandbox && edits.flipped_cells != self.edits.flipped_cells {
-            map = Self::assemble(sandbox::parts(&edits));
+            map = Self::assemble(sandbox::parts(&edits), &Progress::default());
         } else if edits.switched != self.edits.switched {
             let World { level, assets, entities, .. } = &*self.world;
             let switched = &edits.switched ^ &self.unedited.switched_at_start;
@@ -147,6 +148,18 @@ impl Map {
             Some(from.into_iter().map(move |from| (from, to)))
         };
         self.world.teleports().filter_map(ends).flatten().collect()
+    }
+
+    /// Passes a point that is on the nav, and for any other says where the nav is.
+    pub fn check_on_nav(&self, name: &str, point: Vec3) -> Result<Vec3, String> {
+        self.nav.area_at(point).map(|_| point).ok_or_else(|| {
+            let written = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
+            let nearest = self.nav.nearest(point, f32::MAX).map(|area| self.nav[area].middle().round());
+            let advice = nearest.map_or("it has no nav, so open one with it".into(), |own| {
+                format!("the nearest area is at {}", written(own))
+            });
+            format!("{name} {} is not within 120 units of {}'s nav; {advice}", written(point), self.name)
+        })
     }
 
     /// The playable part: where the nav is, or else whatever is there.

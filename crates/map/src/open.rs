@@ -20,7 +20,7 @@ use mapscope_formats::{
 };
 use mapscope_world::{Assets, Level};
 use serde::{Deserialize, Serialize};
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 const MAX_PATCHES: u32 = 128;
 
@@ -54,6 +54,18 @@ pub struct OpenOptions {
     pub no_props: bool,
 }
 
+impl OpenOptions {
+    /// These, with `saved` filling in what they leave open.
+    pub fn over(self, saved: Self) -> Self {
+        Self {
+            map: self.map.or(saved.map),
+            game: if self.game == GameFolder::Find { saved.game } else { self.game },
+            stripper: self.stripper.or(saved.stripper),
+            no_props: self.no_props || saved.no_props,
+        }
+    }
+}
+
 impl MapSource {
     /// The names of the maps in these files.
     pub fn map_names(&self) -> Result<Vec<String>, OpenError> {
@@ -73,6 +85,7 @@ impl MapSource {
         let mut entities = found.level.entities.clone();
         if let Some(folder) = &options.stripper {
             found.report.stripper = strip(folder, &found.name, &mut entities, &mut found.report.warnings)?;
+            found.watched.extend(found.report.stripper.iter().map(|(file, _)| file.clone()));
         }
 
         progress.begin("Reading materials and props", 0)?;
@@ -99,20 +112,10 @@ impl MapSource {
         progress.begin(if nav.is_some() { "Building collision" } else { "Generating a nav" }, 0)?;
         let (source, options) = (self.clone(), options.clone());
         let kind = if *self == Self::Demo { MapKind::Demo } else { MapKind::Opened };
-        Ok(Map::assemble(Parts {
-            name,
-            kind,
-            level,
-            assets,
-            entities,
-            nav,
-            flow,
-            content,
-            report,
-            source,
-            options,
-            watched,
-        }))
+        let parts = Parts { name, kind, level, assets, entities, nav, flow, content, report, source, options, watched };
+        let map = Map::assemble(parts, progress);
+        progress.advance(0)?;
+        Ok(map)
     }
 }
 
@@ -124,7 +127,7 @@ struct Found {
     flow: Option<GivenFlow>,
     content: Content,
     report: Report,
-    watched: Vec<PathBuf>,
+    watched: BTreeSet<PathBuf>,
 }
 
 impl Found {
@@ -159,6 +162,8 @@ impl Found {
             let nav = input.read().and_then(|bytes| NavFile::parse(&bytes).map_err(|error| input.error(error)));
             found.nav = found.optional(nav, input.named || lead.role == Role::Nav)?;
             found.report.nav = NavOrigin::File(input.label);
+        } else {
+            found.watched.extend(lead.path().map(|map| map.with_file_name(format!("{}.nav", lead.stem))));
         }
         match export {
             Some(input) => found.read_export(&input)?,
@@ -203,6 +208,7 @@ impl Found {
         files.extend(extra);
         let (mut patches, mut patch_bytes) = (Vec::new(), 0);
         for input in files {
+            self.watched.extend(input.path().map(PathBuf::from));
             let patch = input.read().and_then(|bytes| LumpPatch::parse(&bytes).map_err(|error| input.error(error)));
             if let Some(patch) = self.optional(patch, input.named)? {
                 patch_bytes += patch.bytes.len() as u64;

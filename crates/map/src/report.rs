@@ -10,7 +10,7 @@ pub struct Report {
     /// The nav's header names another size of map, which is common and usually harmless.
     pub nav_size_differs: bool,
     pub patches: Vec<String>,
-    pub stripper: Vec<(String, Changes)>,
+    pub stripper: Vec<(std::path::PathBuf, Changes)>,
     /// Where materials and models are looked for, in order.
     pub content: Vec<String>,
     pub game_found: bool,

@@ -6,7 +6,7 @@ use mapscope_formats::{
     text,
 };
 use mapscope_world::Entity;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Applies `global_filters.cfg`, then the file of each underscore-delimited prefix of the map's name.
 pub(crate) fn strip(
@@ -14,7 +14,7 @@ pub(crate) fn strip(
     map: &str,
     entities: &mut Vec<Entity>,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(String, Changes)>, OpenError> {
+) -> Result<Vec<(PathBuf, Changes)>, OpenError> {
     if !folder.is_dir() {
         return Err(OpenError::new(folder.display(), "it is not a folder; name the one that holds global_filters.cfg"));
     }
@@ -25,7 +25,7 @@ pub(crate) fn strip(
     let mut applied = Vec::new();
     for path in find_under(folder, "global_filters.cfg").into_iter().chain(prefixes.filter_map(own)) {
         let changes = Stripper::parse(&text(&read_file(&path)?)).and_then(|stripper| stripper.apply(entities));
-        applied.push((path.display().to_string(), changes.map_err(|error| OpenError::new(path.display(), error))?));
+        applied.push((path.clone(), changes.map_err(|error| OpenError::new(path.display(), error))?));
     }
     if applied.is_empty() {
         warnings.push(format!("{} has no global_filters.cfg and no file for {map}", folder.display()));

@@ -26,7 +26,7 @@ impl Map {
         facts.push(("Route length", format!("{:.0} units", self.flow.max)));
         facts.extend(report.patches.iter().map(|patch| ("Lump patch", patch.clone())));
         let stripper = report.stripper.iter().map(|(file, own)| {
-            format!("{} added, {} removed, {} changed by {file}", own.added, own.removed, own.modified)
+            format!("{} added, {} removed, {} changed by {}", own.added, own.removed, own.modified, file.display())
         });
         facts.extend(stripper.map(|text| ("Stripper", text)));
         if report.bsp.is_some() {

@@ -6,8 +6,8 @@ use mapscope_formats::{
 use mapscope_map::{
     Edit, Edits, GameFolder, Map, MapSource, NavOrigin, OpenError, OpenOptions, Progress, sandbox::Cell,
 };
-use mapscope_nav::{AreaIndex, Field, FieldSource, FlowBasis, search};
-use mapscope_samples::{Flavour, bsp, bz2, nav, seven_zip, vpk, words, zip};
+use mapscope_nav::{AreaIndex, Field, FieldSource, FlowBasis, generate::generate_while, search};
+use mapscope_samples::{Flavour, bsp, bz2, mdl, nav, phy, seven_zip, vpk, words, zip};
 use mapscope_world::{Filter, lighting::LightAtlas};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -139,9 +139,29 @@ fn of_two_maps_with_one_name_the_first_opens_with_its_own_nav_and_says_so() {
 }
 
 #[test]
-fn a_map_inside_an_archive_is_watched_through_the_archive() {
-    let map = open(&[("pack.zip", &zip(&[("a.bsp", &plain())]))], &["pack.zip"]).unwrap();
-    assert!(map.watched.iter().any(|path| path.ends_with("pack.zip")));
+fn every_file_that_went_into_a_map_is_watched_and_so_is_a_nav_to_come() {
+    let watched = |map: Map| Vec::from_iter(map.watched.iter().map(|own| own.file_name().unwrap().to_owned()));
+    assert_eq!(watched(open(&[("pack.zip", &zip(&[("a.bsp", &plain())]))], &["pack.zip"]).unwrap()), ["pack.zip"]);
+    let files: [(&str, &[u8]); 3] = [("a.bsp", &plain()), ("a_l_0.lmp", b"{}"), ("global_filters.cfg", b"add: {}")];
+    let map = open_with(&files, &["a.bsp"], |root, options| options.stripper = Some(root.into())).unwrap();
+    assert_eq!(watched(map), ["a.bsp", "a.nav", "a_l_0.lmp", "global_filters.cfg"]);
+}
+
+#[test]
+fn generating_a_nav_stops_when_it_is_no_longer_wanted() {
+    let (map, asked) = (Map::demo(), std::cell::Cell::new(0));
+    let partial = generate_while(&map.world, &|| asked.replace(asked.get() + 1) < 100).nav;
+    assert!(asked.get() < 110 && partial.areas.len() < map.nav.len() / 4, "{asked:?}");
+}
+
+#[test]
+fn a_model_with_a_damaged_hull_counts_as_missing() {
+    let has_shape = |hull: &[u8]| {
+        let entities = b"{ classname prop_physics model models/a.mdl }";
+        let files: [(&str, &[u8]); 3] = [("a.lmp", entities), ("models/a.mdl", &mdl()), ("models/a.phy", hull)];
+        open(&files, &[""]).unwrap().world.assets.shape("models/a.mdl").is_some()
+    };
+    assert_eq!([has_shape(&phy(1)), has_shape(&phy(1)[..90])], [true, false]);
 }
 
 #[test]

@@ -61,6 +61,9 @@ fn what_a_header_claims_is_not_allocated() {
         let huge_dictionary = with(&map, start + 13, &[i32::MAX]);
         refuses("bsp", with(&huge_dictionary, start + 4, &[2_000_000_000]), "compressed data");
         refuses("bsp", with(&map, start + 4, &[-1]), "2 GiB");
+        let each_under =
+            [0, 1].iter().fold(map.clone(), |own, &lump| with(&own, lump_start(&map, lump) + 4, &[1_200_000_000]));
+        refuses("bsp", each_under, "2 GiB");
 
         let archive = zip(&[("a.nav", &nav(9, 0, 2))]);
         refuses("zip", with(&archive, position(&archive, b"PK\x01\x02") + 24, &[-2]), "2 GiB");
@@ -78,6 +81,30 @@ fn a_file_over_the_limit_is_refused_unread() {
         let folder = Folder::with(&[]);
         std::fs::File::create(folder.path("a.bsp")).unwrap().set_len(3 << 30).unwrap();
         assert!(mapscope_map::read_file(&folder.path("a.bsp")).unwrap_err().to_string().contains("2 GiB"));
+    });
+}
+
+#[test]
+fn a_mesh_over_the_limit_is_refused_before_its_triangles_are_made() {
+    capped(1000, || {
+        let refusal = mapscope_formats::tri::parse_tri(&vec![0; 36 * 20_000_001]).unwrap_err();
+        assert!(refusal.to_string().contains("over 20000000 triangles"));
+    });
+}
+
+#[test]
+fn a_split_package_in_an_archive_is_unpacked_once() {
+    capped(SMALL, || {
+        let (names, mut padded) = (Vec::from_iter((0..5000).map(|own| format!("models/{own}.mdl"))), samples::mdl());
+        padded.resize(10_000, 0);
+        let props: String = names.iter().map(|name| format!("{{ classname prop_physics model {name} }}")).collect();
+        let files: Vec<_> = names.iter().map(|name| (&name[..], &padded[..])).collect();
+        let (directory, part) = samples::vpk(2, true, &files);
+        let archive = zip(&[("a.lmp", props.as_bytes()), ("pak_dir.vpk", &directory), ("pak_000.vpk", &part)]);
+        let folder = Folder::with(&[("a.zip", &archive)]);
+        let map =
+            mapscope_map::MapSource::Files(vec![folder.path("a.zip")]).open(&Default::default(), &Default::default());
+        assert!(map.unwrap().world.assets.shape("models/4999.mdl").is_some());
     });
 }
 

@@ -1,8 +1,8 @@
 //! What the game's files add to a level: each material's surface and each model's shape.
 
 use crate::{
-    Aabb, Contents, Entity, Files, Level, MaterialKeys, Surface, SurfaceId, SurfaceTable, materials::original_name,
-    solidity,
+    Aabb, Contents, Entity, Files, Level, MaterialKeys, Plane, Surface, SurfaceId, SurfaceTable, convex,
+    materials::original_name, solidity,
 };
 use mapscope_formats::{
     bsp::PropSolidity,
@@ -11,7 +11,10 @@ use mapscope_formats::{
     phy::{Phy, Piece},
 };
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::OnceLock,
+};
 
 #[derive(Debug, Clone)]
 pub struct ModelShape {
@@ -20,6 +23,14 @@ pub struct ModelShape {
     pub surface: SurfaceId,
     /// Empty for a model without a `.phy`.
     pub pieces: Vec<Piece>,
+    planes: OnceLock<Vec<Vec<Plane>>>,
+}
+
+impl ModelShape {
+    /// Those of each piece, worked out once for all the model's copies.
+    pub(crate) fn planes(&self) -> &[Vec<Plane>] {
+        self.planes.get_or_init(|| self.pieces.iter().map(|piece| convex::planes_of_triangles(piece)).collect())
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -64,7 +75,10 @@ impl Assets {
             let id = SurfaceId(surfaces.len() as u32);
             surfaces.push(surface(&name, &header.surface, false));
             let hull = Aabb::new(header.hull_min, header.hull_max);
-            shapes.insert(name, ModelShape { hull, contents: header.contents, surface: id, pieces });
+            shapes.insert(
+                name,
+                ModelShape { hull, contents: header.contents, surface: id, pieces, planes: OnceLock::new() },
+            );
         }
         let mut assets = Self { surfaces, shapes, missing_materials, missing_props: 0 };
         let solid = level.props.iter().filter(|prop| prop.solidity != PropSolidity::None);

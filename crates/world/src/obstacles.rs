@@ -1,16 +1,16 @@
 //! Turns a level's parts into what rays and boxes meet.
 
-use crate::EntityId;
 use crate::{
-    Assets, Body, Brush, Contents, Entity, Face, Placement, SurfaceId,
+    Assets, Body, Brush, Contents, Entity, EntityId, Face, Placement, Plane, SurfaceId,
     assets::ModelShape,
     collision::{CollisionBuilder, ConvexSide, Matter, Traits},
     convex, solidity,
 };
-use glam::Vec3;
+
 use mapscope_formats::{
     SurfaceFlags,
     bsp::{DisplacementFlags, PropSolidity, StaticProp},
+    phy::Piece,
 };
 use rayon::prelude::*;
 
@@ -85,9 +85,8 @@ pub(crate) fn add_point_entity(
 
 fn model_solids(shape: &ModelShape, solidity: PropSolidity, placement: &Placement) -> Vec<Vec<ConvexSide>> {
     let side = |plane| ConvexSide { plane, surface: shape.surface, bevel: false };
-    let piece = |triangles: &Vec<[Vec3; 3]>| {
-        let faces: Vec<_> =
-            convex::planes_of_triangles(triangles).into_iter().map(|own| side(placement.plane(own))).collect();
+    let piece = |(triangles, planes): (&Piece, &Vec<Plane>)| {
+        let faces: Vec<_> = planes.iter().map(|&own| side(placement.plane(own))).collect();
         let polygons: Vec<_> =
             triangles.iter().map(|corners| corners.map(|corner| placement.point(corner)).to_vec()).collect();
         ConvexSide::bevelled(&faces, &polygons)
@@ -95,6 +94,6 @@ fn model_solids(shape: &ModelShape, solidity: PropSolidity, placement: &Placemen
     match solidity {
         PropSolidity::None => Vec::new(),
         PropSolidity::BoundingBox => vec![convex::box_planes(placement.bounds(shape.hull)).map(side).to_vec()],
-        PropSolidity::Hull => shape.pieces.iter().map(piece).collect(),
+        PropSolidity::Hull => shape.pieces.iter().zip(shape.planes()).map(piece).collect(),
     }
 }

@@ -6,6 +6,7 @@ mod jobs;
 mod layers;
 mod map;
 mod notices;
+mod overrides;
 mod playback;
 pub mod scenario;
 mod timeline;
@@ -13,8 +14,9 @@ mod viewpoint;
 
 pub use jobs::Jobs;
 pub use layers::{Layer, LayerId, Layers, Rgb, Swatch};
-pub use map::{CurrentMap, MapChoice, MapEditing, MapOpened, open_map, reload_map, set_map};
+pub use map::{CurrentMap, MapChoice, MapEditing, MapOpened, is_opening, open_map, reload_map, set_map};
 pub use notices::Notices;
+pub use overrides::Overrides;
 pub use playback::Playback;
 pub use timeline::{SceneSeed, Step, Subsystem, SubsystemApp, Timeline, Track, Tracks};
 pub use viewpoint::{CameraMode, Viewpoint};

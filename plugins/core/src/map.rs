@@ -1,9 +1,11 @@
 //! The open map: opening another, and editing it.
 
-use crate::{Jobs, Notices, Subsystem, ToolName, Tracks};
+use crate::{Jobs, Notices, Overrides, Subsystem, ToolName, Tracks};
 use bevy::prelude::*;
 use mapscope_map::{Edit, Edits, Map, MapSource, OpenError, OpenOptions};
 use std::time::Duration;
+
+const OPENING: &str = "Opening";
 
 /// Changes whenever another map is opened or this one is edited.
 #[derive(Resource, Clone, Deref)]
@@ -79,16 +81,28 @@ pub fn reload_map(world: &mut World, source: MapSource, options: OpenOptions) {
     });
 }
 
+/// A map is being read, or the user is being asked which one.
+pub fn is_opening(world: &World) -> bool {
+    world.resource::<Jobs>().progress_of(OPENING).is_some() || world.contains_resource::<MapChoice>()
+}
+
 pub(crate) fn load_then(
     world: &mut World,
     source: MapSource,
     options: OpenOptions,
     then: impl FnOnce(&mut World, Map) + Send + 'static,
 ) {
+    let options = world.get_resource::<Overrides>().map(|own| own.options.clone()).unwrap_or_default().over(options);
     let work = move |progress: &_| (source.open(&options, progress), source, options);
-    world.resource_mut::<Jobs>().start("Opening", work, |world, (result, source, options)| match result {
-        Ok(map) => then(world, map),
+    world.resource_mut::<Jobs>().start(OPENING, work, |world, (result, source, options)| match result {
+        Ok(map) => {
+            then(world, map);
+            world.remove_resource::<Overrides>().into_iter().for_each(|own| own.apply(world));
+        }
         Err(OpenError::SeveralMaps(names)) => world.insert_resource(MapChoice { source, options, names }),
-        Err(error) => world.resource_mut::<Notices>().error(error),
+        Err(error) => {
+            world.remove_resource::<Overrides>();
+            world.resource_mut::<Notices>().error(error);
+        }
     });
 }

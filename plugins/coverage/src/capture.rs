@@ -212,9 +212,8 @@ impl Capture {
         if self.stream == *stream {
             return;
         }
-        let (was_on, before) = (self.is_on(around.map), std::mem::replace(&mut self.stream, stream.clone()));
-        let is_on = self.is_on(around.map);
-        if !(was_on && is_on || before.map == stream.map) || before.tier != stream.tier {
+        let before = std::mem::replace(&mut self.stream, stream.clone());
+        if !stream.carries_on(&before, |own| self.force || own.may_be_on(&around.map.name)) {
             self.end_session(around.notices);
         }
         self.recorder.iter_mut().for_each(|recorder| recorder.stream.tap = stream.tap);

@@ -10,10 +10,18 @@ use mapscope_viewer::{
     widgets::{self, fact, hint, section},
 };
 
+use mapscope_world::EntityId;
+use std::sync::{Arc, Weak};
+
 const MOST_RESULTS: usize = 12;
 
 #[derive(Resource, Default)]
-pub(crate) struct Search(String);
+pub(crate) struct Search {
+    text: String,
+    found: Vec<EntityId>,
+    /// The world that they were found in.
+    found_in: Weak<mapscope_world::World>,
+}
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let map = world.resource::<CurrentMap>().0.clone();
@@ -62,8 +70,8 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
 }
 
 fn search(ui: &mut Ui, world: &mut World, map: &Map) {
-    let text = &mut world.resource_mut::<Search>().into_inner().0;
-    ui.add(
+    let Search { text, found, found_in } = world.resource_mut::<Search>().into_inner();
+    let field = ui.add(
         egui::TextEdit::singleline(text)
             .hint_text("Entity class, name or Hammer id; area id")
             .desired_width(f32::INFINITY),
@@ -72,6 +80,17 @@ fn search(ui: &mut Ui, world: &mut World, map: &Map) {
     if wanted.is_empty() {
         return;
     }
+    let matches = |entity: &mapscope_world::Entity| {
+        ["classname", "targetname", "hammerid", "model"]
+            .iter()
+            .filter_map(|key| entity.get(key))
+            .any(|value| value.to_lowercase().contains(&wanted))
+    };
+    if field.changed() || !found_in.ptr_eq(&Arc::downgrade(&map.world)) {
+        *found = map.world.numbered_entities().filter(|(_, entity)| matches(entity)).map(|(id, _)| id).collect();
+        *found_in = Arc::downgrade(&map.world);
+    }
+    let found = found.clone();
     let result =
         |ui: &mut Ui, text: String| ui.add(egui::Button::new(text).frame_when_inactive(false).truncate()).clicked();
     let area = wanted.parse().ok().and_then(|id| map.nav.index_of(mapscope_nav::AreaId(id)));
@@ -79,13 +98,6 @@ fn search(ui: &mut Ui, world: &mut World, map: &Map) {
         camera::look_at(world, map.nav[area].middle());
         world.insert_resource(Selection::of(mapscope_nav_plugin::AreaInspector(area)));
     }
-    let matches = |entity: &mapscope_world::Entity| {
-        ["classname", "targetname", "hammerid", "model"]
-            .iter()
-            .filter_map(|key| entity.get(key))
-            .any(|value| value.to_lowercase().contains(&wanted))
-    };
-    let found: Vec<_> = map.world.numbered_entities().filter(|(_, entity)| matches(entity)).map(|(id, _)| id).collect();
     for &id in found.iter().take(MOST_RESULTS) {
         if result(ui, map.world.describe_entity(id)) {
             camera::look_at(world, map.world.entity_position(id));

@@ -92,10 +92,11 @@ pub(crate) fn route_section(ui: &mut Ui, world: &mut World) {
         world.issue::<MapEditing>(Edit::Start(None));
         world.issue_more::<MapEditing>(Edit::Goal(None));
     }
-    let known =
-        world.get_resource::<Islands>().filter(|own| Arc::ptr_eq(&own.of, &map.flow)).map(|own| own.groups.clone());
-    let islands = known.unwrap_or_else(|| clusters(&map.nav, |area| map.flow.raw[area].is_none()).into());
-    world.insert_resource(Islands { of: map.flow.clone(), groups: islands.clone() });
+    if world.get_resource::<Islands>().is_none_or(|own| !Arc::ptr_eq(&own.of, &map.flow)) {
+        let groups = clusters(&map.nav, |area| map.flow.raw[area].is_none()).into();
+        world.insert_resource(Islands { of: map.flow.clone(), groups });
+    }
+    let islands = world.resource::<Islands>().groups.clone();
     if !islands.is_empty() {
         widgets::fold(ui, &format!("Cut off from the start: {} groups", islands.len()), false, |ui| {
             for island in islands.iter().take(200) {

@@ -3,7 +3,7 @@
 use crate::{registry::Registry, widgets::ask_for};
 use bevy::{prelude::*, window::PrimaryWindow};
 use mapscope_core::{
-    CurrentMap, FrameSystems, Jobs, MapOpened, Notices, open_map, reload_map,
+    CurrentMap, FrameSystems, MapOpened, Notices, is_opening, open_map, reload_map,
     scenario::{self, KeptScenes, Scenario},
 };
 use mapscope_map::{MapSource, OpenOptions};
@@ -61,7 +61,7 @@ pub fn open_paths(world: &mut World, mut paths: Vec<PathBuf>) {
     }
     // A nav goes onto the open map, and a map under the nav of its name.
     let map = world.resource::<CurrentMap>();
-    let mut options = map.options.clone();
+    let options = map.options.clone();
     let is_addition = |path: &PathBuf| ["nav", "json", "lmp"].contains(&extension(path).as_str());
     if let MapSource::Files(open) = &map.source {
         let adds_to_map = map.report.map_file.is_some() && paths.iter().all(is_addition);
@@ -73,9 +73,8 @@ pub fn open_paths(world: &mut World, mut paths: Vec<PathBuf>) {
             return reload_map(world, MapSource::Files([kept, paths].concat()), options);
         }
     }
-    // A choice among several maps is for the files that it came with, unless none have been opened yet.
-    options = OpenOptions { map: options.map.filter(|_| map.name.is_empty()), ..options };
-    open_map(world, MapSource::Files(paths), options);
+    // A choice among several maps is for the files that it came with.
+    open_map(world, MapSource::Files(paths), OpenOptions { map: None, ..options });
 }
 
 pub(crate) fn ask_to_open(world: &mut World) {
@@ -133,7 +132,7 @@ fn take_drops(mut drops: MessageReader<FileDragAndDrop>, mut commands: Commands)
 }
 
 fn hand_to_tools(world: &mut World) {
-    if world.resource::<Jobs>().progress_of("Opening").is_none() {
+    if !is_opening(world) {
         world
             .remove_resource::<Waiting>()
             .unwrap_or_default()

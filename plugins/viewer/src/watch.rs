@@ -4,6 +4,7 @@ use crate::alarm;
 use bevy::prelude::*;
 use mapscope_core::{CurrentMap, FrameSystems, reload_map};
 use std::{
+    collections::BTreeSet,
     path::PathBuf,
     sync::{
         Arc,
@@ -17,20 +18,22 @@ const PAUSE: Duration = Duration::from_millis(900);
 /// The thread ends when this is dropped.
 #[derive(Default)]
 struct Watch {
-    files: Vec<PathBuf>,
+    files: BTreeSet<PathBuf>,
     changed: Arc<AtomicBool>,
 }
 
 impl Watch {
     /// A change counts once the files have stood still again, since a compiler writes its output in several goes.
-    fn start(files: Vec<PathBuf>, wake: impl Fn() + Send + 'static) -> Self {
+    fn start(files: BTreeSet<PathBuf>, wake: impl Fn() + Send + 'static) -> Self {
         let watch = Self { files: files.clone(), changed: default() };
         let (changed, mut loaded) = (Arc::downgrade(&watch.changed), times(&files));
         let mut seen = loaded.clone();
         std::thread::spawn(move || {
             while let Some(changed) = changed.upgrade() {
                 let before = std::mem::replace(&mut seen, times(&files));
-                if before == seen && before != loaded && before.iter().all(Option::is_some) {
+                // A file that is gone is about to be written again, as a rule.
+                let is_newer = before.iter().zip(&loaded).any(|(now, then)| now.is_some() && now != then);
+                if before == seen && is_newer {
                     loaded = before;
                     changed.store(true, Ordering::Relaxed);
                     wake();
@@ -42,7 +45,7 @@ impl Watch {
     }
 }
 
-fn times(files: &[PathBuf]) -> Vec<Option<SystemTime>> {
+fn times(files: &BTreeSet<PathBuf>) -> Vec<Option<SystemTime>> {
     files.iter().map(|path| path.metadata().and_then(|own| own.modified()).ok()).collect()
 }
 

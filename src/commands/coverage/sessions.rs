@@ -157,7 +157,7 @@ impl<'a> Sessions<'a> {
     }
 
     fn begin(&mut self, stream: Stream, is_first: bool) -> Result<()> {
-        if !stream.map.eq_ignore_ascii_case(&self.stream.map) || stream.tier != self.stream.tier {
+        if !stream.carries_on(&self.stream, |own| self.arguments.force || own.may_be_on(&self.map.name)) {
             self.close()?;
         }
         self.stream = stream;

@@ -3,11 +3,11 @@
 use super::{Input, MAX_ARCHIVE_DEPTH, Place, Role, refusal, split_name};
 use crate::{
     OpenError,
-    content::{Store, entries, read_range},
+    content::{Store, entries, part_name, read_range},
 };
 use mapscope_formats::{FileKind, FormatError, MAX_FILE_BYTES, seven_zip, vpk::Vpk, zip::Zip};
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -125,20 +125,12 @@ impl Inputs {
                 return Store::vpk_file(path).map_err(alone);
             }
         }
-        let limit = MAX_FILE_BYTES >> 30;
-        let too_large = || input.error(format!("with it the archives unpack to over {limit} GiB; unpack them first"));
-        let bytes = (self.unpacked_bytes <= MAX_FILE_BYTES).then(|| input.read()).ok_or_else(too_large)??;
-        self.unpacked_bytes += bytes.len() as u64;
-        if self.unpacked_bytes > MAX_FILE_BYTES {
-            return Err(too_large());
-        }
-        let parent = match &input.place {
-            Place::Member(store, path) => Some((store.clone(), path.clone())),
-            Place::Disk(_) => None,
-        };
+        self.hold(input, 0)?;
+        let bytes = input.read()?;
+        self.hold(input, bytes.len())?;
         let store = match FileKind::of(&bytes) {
             FileKind::Zip => Zip::parse(bytes.into()).map(Store::Zip),
-            FileKind::Vpk => Vpk::parse(&bytes).map(|vpk| Store::VpkInside(vpk, bytes, parent)),
+            FileKind::Vpk => return self.open_inner_vpk(input, bytes),
             FileKind::SevenZip => seven_zip::unpack(&bytes).map(|files| {
                 self.unpacked_bytes += files.values().map(|file| file.len() as u64).sum::<u64>();
                 Store::Unpacked(files)
@@ -146,6 +138,29 @@ impl Inputs {
             _ => Err(FormatError::Unsupported("it is not a zip, 7z or VPK archive; download it again".into())),
         };
         store.map_err(|error| input.error(error))
+    }
+
+    /// Its numbered parts are unpacked here, once, rather than for each file in them.
+    fn open_inner_vpk(&mut self, input: &Input, bytes: Vec<u8>) -> Result<Store, OpenError> {
+        let (vpk, mut parts) = (Vpk::parse(&bytes).map_err(|error| input.error(error))?, BTreeMap::new());
+        let Place::Member(archive, name) = &input.place else {
+            return Ok(Store::VpkInside { vpk, name: input.stem.clone(), bytes, parts });
+        };
+        for number in vpk.entries.values().filter_map(|entry| entry.part).collect::<BTreeSet<_>>() {
+            if let Some(part) = archive.read(&part_name(name, number)) {
+                let part = part.map_err(|problem| input.error(problem))?;
+                self.hold(input, part.len())?;
+                parts.insert(number, part);
+            }
+        }
+        Ok(Store::VpkInside { vpk, name: name.clone(), bytes, parts })
+    }
+
+    /// Counts bytes that stay in memory against the limit.
+    fn hold(&mut self, input: &Input, bytes: usize) -> Result<(), OpenError> {
+        self.unpacked_bytes += bytes as u64;
+        let problem = || format!("with it the archives unpack to over {} GiB; unpack them first", MAX_FILE_BYTES >> 30);
+        if self.unpacked_bytes > MAX_FILE_BYTES { Err(input.error(problem())) } else { Ok(()) }
     }
 
     pub fn with_role(&self, roles: &[Role]) -> impl Iterator<Item = &Input> {
