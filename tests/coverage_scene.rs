@@ -235,6 +235,20 @@ fn a_body_climbs_stairs_jumps_onto_ledges_and_stops_at_walls() {
 }
 
 #[test]
+fn a_body_swims_out_of_a_deep_pool() {
+    let map = blockout(
+        "baths",
+        r#"Carved("wall", (-16, -16, -216), (1016, 528, 400), [((0, 0, 0), (1000, 512, 384)), ((0, 0, -200), (400, 512, 0))]),
+           Box("water", (0, 0, -200), (400, 512, -16))"#,
+    );
+    let mut body = Body::new(&map, Vec3::new(64.0, 256.0, -200.0));
+    assert!(walk(&mut body, 0.0, 3.0, default()).abs_diff_eq(Vec3::new(384.0, 256.0, -200.0), 1.5));
+    walk(&mut body, 0.0, 2.5, Wish { jump: true, ..default() });
+    let feet = walk(&mut body, 0.0, 1.0, default());
+    assert!(feet.x > 500.0 && feet.z.abs() < 1.0, "{feet}");
+}
+
+#[test]
 fn a_wandering_body_climbs_the_ladder_and_never_sinks_into_the_map() {
     let map = Map::demo();
     let ladder = &map.nav.ladders[0];

@@ -7,9 +7,9 @@ use mapscope::app::{self, ALL, CASH, COVERAGE, SPAWN};
 use mapscope_cash::{Outcome, Victim};
 use mapscope_cash_plugin::{Cash, CashCommand, CashLedger, Flight, PackState, PackVerdict, Spread};
 use mapscope_core::{
-    CurrentMap, Jobs, Layers, MapEditing, Notices, Overrides, Playback, SceneSeed, Subsystem, SubsystemApp, Timeline,
-    ToolName, Tracks, open_map,
-    scenario::{KeptScenes, Scenario, keep_and_restart, open_scenario},
+    CurrentMap, Jobs, KeptScenes, Layers, MapEditing, Notices, Overrides, Playback, SceneSeed, Subsystem, SubsystemApp,
+    Timeline, ToolName, Tracks, keep_and_restart, open_map,
+    scenario::{Scenario, open_scenario},
 };
 use mapscope_map::{Edit, Map, MapSource, OpenOptions, Seed, sandbox::Cell};
 use mapscope_nav_plugin::NavField;

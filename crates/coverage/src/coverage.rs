@@ -41,6 +41,14 @@ impl Coverage {
         self.borders[id.index()].unseen_neighbours > 0
     }
 
+    /// The cells that keep one on the frontier.
+    pub fn unseen_beside(&self, id: CellId) -> impl Iterator<Item = CellId> {
+        let counts = move |&other: &CellId| {
+            self.seen(other).angles == 0 && self.atlas.target.contains(other) && self.atlas.joins(id, other)
+        };
+        self.atlas.surface.touching(id).filter(counts)
+    }
+
     /// Boxes that hold every cell beside a frontier cell.
     pub(crate) fn around_frontier(&self) -> Vec<Aabb> {
         let bricks = self.atlas.surface.bricks.iter().filter(|brick| brick.cells().any(|id| self.is_frontier(id)));

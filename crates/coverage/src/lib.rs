@@ -34,7 +34,7 @@ pub use directions::{Directions, Seen, worth};
 pub use figures::{Figures, Mode, percent_text, whole_percent};
 pub use geometry::Geometry;
 pub use grid::{Cell, Facing, Voxel};
-pub use guide::{Advice, Effort, Idle, Need, Strategy, Suggestion, score, takes_over};
+pub use guide::{Advice, Effort, Idle, Need, Strategy, Suggestion, Turn, score, takes_over};
 pub use keyframes::{Keyframe, Sighting, is_cut};
 pub use mapscope_formats::METRES_PER_UNIT;
 pub use pose::{EYE_HEIGHT, Frustum, Pose, Tier};

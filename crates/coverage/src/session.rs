@@ -197,10 +197,11 @@ impl Session {
     /// Brings the advice up to date with the last pose. False if that takes more effort: call it again.
     pub fn steer(&mut self, effort: Effort) -> bool {
         let from = self.atlas().zip(self.poses.last()).and_then(|(atlas, pose)| atlas.standpoints.locate(pose.eye));
-        self.steer_from(from, effort)
+        self.steer_from(from, true, effort)
     }
 
-    pub(crate) fn steer_from(&mut self, from: Option<StandpointId>, effort: Effort) -> bool {
+    pub(crate) fn steer_from(&mut self, from: Option<StandpointId>, can_return: bool, effort: Effort) -> bool {
+        self.guide.can_return = can_return;
         let Some(pose) = self.poses.last() else { return true };
         let finished;
         (self.advice, finished) = match (&self.knowledge, from) {

@@ -38,7 +38,7 @@ impl Walker {
     /// keyframe. Empty when nothing is left.
     pub fn step(&mut self, session: &mut Session) -> Vec<Pose> {
         if self.steps > 0 {
-            session.steer_from(Some(self.bound_for), Effort::UNLIMITED);
+            session.steer_from(Some(self.bound_for), false, Effort::UNLIMITED);
         }
         let (rate, mut passed) = (session.settings.rate, Vec::new());
         let Some(atlas) = session.atlas() else { return Vec::new() };

@@ -5,11 +5,12 @@ mod common;
 use common::*;
 use glam::Vec3;
 use mapscope_coverage::{
-    Advice, Atlas, Effort, Idle, Mode, Need, Session, Strategy, Suggestion, Walker,
+    Advice, Atlas, Effort, Idle, Mode, Need, Pose, Session, Strategy, Suggestion, Turn, Walker,
     spec::{CaptureSpec, SpecError},
 };
-use mapscope_map::{Map, MapSource};
-use mapscope_world::Filter;
+use mapscope_map::{Map, MapSource, Seed};
+use mapscope_world::{Filter, ViewAngles};
+use rand::RngExt;
 
 /// The finished session, and how far the walker had gone when a quarter of the cells had three angles.
 fn explore(mut session: Session, strategy: Strategy) -> (Session, f64) {
@@ -129,6 +130,35 @@ fn a_place_visited_without_gain_is_shelved() {
         assert_eq!(goal(&mut session) == first, second <= 5, "after {second} s");
         session.observe(level_pose(second.into(), [96.0, 96.0, 64.0], 0.0), None);
     }
+}
+
+/// Nobody stands exactly on a ring or looks exactly along an arrow, and that must not hold anyone up.
+#[test]
+fn a_careless_person_who_follows_the_suggestions_soon_maps_most_of_the_demo_map() {
+    let (atlas, mut rng) = (atlas_of(&Map::demo()), Seed(1).rng());
+    let start = atlas.eye_above(atlas.standpoints[atlas.start().unwrap()].feet);
+    let (mut session, mut pose) = (Session::new(atlas.clone()), Pose::new(0.0, start, ViewAngles::default()));
+    let (mut followed, mut suggestions) = (None, 0);
+    while session.observe(pose, None).is_none() || session.figures().mapped() < Some(0.9) {
+        let Suggestion { way, view, .. } = suggestion(&mut session);
+        let (goal, mut miss) = (way[way.len() - 1].feet, |most: f32| rng.random_range(-most..most));
+        if followed.replace((goal, view)) != Some((goal, view)) {
+            pose.eye = atlas.eye_above(goal) + Vec3::new(miss(12.0), miss(12.0), 0.0);
+            pose.view = ViewAngles { pitch: view.pitch + miss(15.0), yaw: view.yaw + miss(15.0) };
+            suggestions += 1;
+        }
+        pose.seconds += 0.25;
+        assert!(pose.seconds < f64::from(suggestions) * 1.5 && suggestions < 250, "{suggestions} at {pose:?}");
+    }
+    println!("{suggestions} {pose:?}");
+}
+
+#[test]
+fn turns_are_told_one_at_a_time() {
+    let from = ViewAngles { pitch: 50.0, yaw: 170.0 };
+    let turns = [(0.0, 0.0), (0.0, -150.0), (0.0, 90.0), (0.0, -175.0), (80.0, 160.0), (60.0, 180.0)]
+        .map(|(pitch, yaw)| Turn::between(from, ViewAngles { pitch, yaw }));
+    assert_eq!(turns, [Some(Turn::Round), Some(Turn::Left), Some(Turn::Right), Some(Turn::Up), Some(Turn::Down), None]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ impl From<Bsp> for Level {
     fn from(bsp: Bsp) -> Self {
         let mut models: Vec<_> = bsp.models.iter().map(|model| convert_model(&bsp, model)).collect();
         models[0].faces.extend(bsp.displacements.iter().filter_map(|displacement| terrain(&bsp, displacement)));
+        bsp.entities.iter().for_each(|entity| mark_see_through(entity, &mut models));
         let skybox = mark_skybox(&bsp, &mut models[0].faces);
         Self {
             lighting: if bsp.lighting.is_empty() { Lighting::None } else { Lighting::Stored(bsp.lighting) },
@@ -48,6 +49,19 @@ fn blank_face(bsp: &Bsp, source: &bsp::Face, info: TexInfo) -> Face {
     };
     let light = source.lightmap.map(|map| FaceLight { luxels: map.luxels, source: LightSource::Stored(map.offset) });
     Face { light, ..Face::new(info.texture, kind) }
+}
+
+/// An entity can make water or glass of any material, as maps from GoldSrc do.
+fn mark_see_through(entity: &crate::Entity, models: &mut [Model]) {
+    let is_blended = entity.integer("rendermode") != 0 && entity.number("renderamt").is_some_and(|alpha| alpha < 255.0);
+    let kind = match entity.class().to_ascii_lowercase().starts_with("func_water") {
+        true => FaceKind::Water,
+        false if is_blended => FaceKind::SeeThrough,
+        false => return,
+    };
+    let model = entity.brush_model().filter(|&model| model > 0).and_then(|model| models.get_mut(model));
+    let faces = model.into_iter().flat_map(|model| &mut model.faces);
+    faces.filter(|face| face.kind == FaceKind::Opaque).for_each(|face| face.kind = kind);
 }
 
 fn project(point: Vec3, axes: [Vec4; 2]) -> Vec2 {

@@ -20,7 +20,7 @@ pub(crate) fn finding(world: &mut World, finding: &Finding) {
     };
     match finding.scene {
         Scene::Team(percent) if open_tab(world, Spawns::NAME) => {
-            mapscope_core::scenario::keep_and_restart(world, world.track::<Spawns>());
+            mapscope_core::keep_and_restart(world, world.track::<Spawns>());
             world.issue::<Spawns>(place_team(world, percent, Situation::Together));
             next_wave(world);
             world.resource_mut::<Viewpoint>().distance = 3200.0;

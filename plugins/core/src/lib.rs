@@ -3,6 +3,7 @@
 //! Nothing here draws, so it all runs in an `App` without a window.
 
 mod jobs;
+mod kept;
 mod layers;
 mod map;
 mod notices;
@@ -13,6 +14,7 @@ mod timeline;
 mod viewpoint;
 
 pub use jobs::Jobs;
+pub use kept::{KeptScenes, keep_and_restart, keep_scene};
 pub use layers::{Layer, LayerId, Layers, Rgb, Swatch};
 pub use map::{CurrentMap, MapChoice, MapEditing, MapOpened, is_opening, open_map, reload_map, set_map};
 pub use notices::Notices;

@@ -60,7 +60,7 @@ impl Subsystem for MapEditing {
 
 /// Puts a map in place of the open one, with an empty scene.
 pub fn set_map(world: &mut World, map: Map) {
-    crate::scenario::keep_scene(world);
+    crate::keep_scene(world);
     world.resource_mut::<Notices>().say(format!("Opened {}", map.name));
     world.insert_resource(CurrentMap(map));
     world.insert_resource(MapOpened::default());

@@ -30,10 +30,6 @@ pub struct Scenario {
     tracks: BTreeMap<String, Box<RawValue>>,
 }
 
-/// Where scenes are kept that the user leaves without saving. Without this resource they are not kept.
-#[derive(Resource, Debug, Clone)]
-pub struct KeptScenes(pub PathBuf);
-
 pub fn is_scenario(path: &Path) -> bool {
     has_extension(path, &["ron"])
 }
@@ -171,29 +167,4 @@ pub fn open_scenario(world: &mut World, path: &Path, files: Vec<PathBuf>) {
             world.resource_mut::<Notices>().error(OpenError::new(name, problem));
         }
     });
-}
-
-/// A restart cannot be undone, so what it wipes out is kept first.
-pub fn keep_and_restart(world: &mut World, track: &dyn crate::Track) {
-    if track.tick(world) > 0 && track.has_commands(world) {
-        keep_scene(world);
-    }
-    track.restart(world);
-}
-
-/// Keeps the open scene under its map's name, if the user has done anything in it.
-pub fn keep_scene(world: &mut World) {
-    let Some(KeptScenes(folder)) = world.get_resource().filter(|_| Tracks::hold_commands(world)) else { return };
-    let name =
-        world.resource::<CurrentMap>().name.replace(|symbol: char| !symbol.is_alphanumeric() && symbol != '-', "_");
-    let made = std::fs::create_dir_all(folder)
-        .map_err(|error| format!("cannot keep the scene in {}: {error}", folder.display()));
-    // The last few are kept, so that a new scene on the same map does not wipe out the one before.
-    let file =
-        |age: u32| folder.join(if age == 0 { format!("{name}.ron") } else { format!("{name} ({age} before).ron") });
-    (0..4).rev().for_each(|age| _ = std::fs::rename(file(age), file(age + 1)));
-    if let Err(problem) = made.and_then(|()| Scenario::capture(world).write(&file(0))) {
-        error!("{problem}");
-        world.resource_mut::<Notices>().error(problem);
-    }
 }

@@ -230,8 +230,10 @@ impl Capture {
         recorder.outputs.telemetry = around.keeping.telemetry.clone().filter(|_| !replayed);
         if let Some(keyframe) = recorder.record(reading) {
             self.unmarked.push(keyframe);
-            (self.is_advised, self.revision) = (false, self.revision + 1);
+            self.revision += 1;
         }
+        // Time spent standing still can end a suggestion too.
+        self.is_advised = false;
         Some(())
     }
 

@@ -42,7 +42,9 @@ impl Inspect for CellInspector {
             match (attainable, seen.angles) {
                 (0, _) => "No walkable place can see it, so it does not count towards the bars.",
                 (_, 0) => "It has not been seen yet.",
-                _ if coverage.is_frontier(id) => "It is on the frontier: a cell beside it has not been seen yet.",
+                _ if coverage.is_frontier(id) => {
+                    "It is on the frontier: the cells marked beside it have not been seen yet."
+                }
                 (possible, angles) if angles < possible => "A view from another side would add an angle.",
                 _ => "It has all the angles that it can get.",
             },
@@ -52,5 +54,10 @@ impl Inspect for CellInspector {
     fn overlay(&self, overlay: &Overlay, world: &mut World) {
         let size = world.resource::<Capture>().settings.voxel;
         overlay.wire_box(Aabb::centred(self.0.voxel.centre(size), Vec3::splat(size / 2.0)), 1.5, theme::WHITE);
+        let Some((coverage, id)) = self.find(world).filter(|(coverage, id)| coverage.is_frontier(*id)) else { return };
+        for unseen in coverage.unseen_beside(id).map(|other| coverage.atlas.surface.sample(other)) {
+            overlay.path(&[unseen.point, unseen.point + unseen.normal * size / 2.0], 2.0, theme::YELLOW);
+            overlay.dot(unseen.point, 4.0, theme::YELLOW);
+        }
     }
 }

@@ -3,10 +3,14 @@
 use crate::{Body, Capture, CoverageCommand, LiveTap, Mapping, Tape, Wish, atlases::Atlases};
 use bevy::prelude::*;
 use mapscope_core::{CameraMode, CurrentMap, Jobs, Layers, Playback, Subsystem, Timeline, Viewpoint};
-use mapscope_coverage::{EYE_HEIGHT, Pose};
+use mapscope_coverage::{Advice, EYE_HEIGHT, Pose};
 use mapscope_viewer::{KeepAwake, Overlay, camera::KeysTaken, egui::Key};
 use mapscope_world::{ViewAngles, wrapped};
 use std::sync::Arc;
+
+const JOB: &str = "Walking";
+/// In ticks: a little longer than guidance waits for anyone.
+const LINGERING: u32 = 24;
 
 /// Present while the camera is a player's eye.
 #[derive(Resource)]
@@ -34,46 +38,68 @@ pub(crate) fn is_driven(world: &World) -> bool {
     world.resource::<Capture>().is_moving() || world.contains_resource::<LiveTap>()
 }
 
-pub(crate) fn record(world: &mut World, mut last: Local<Option<(u64, Pose)>>) {
+/// The last pose that differed from the one before, and how often it has been recorded since.
+pub(crate) struct Stand {
+    generation: u64,
+    pose: Pose,
+    repeats: u32,
+}
+
+pub(crate) fn record(world: &mut World, mut last: Local<Option<Stand>>) {
     let (view, capture) = (world.resource::<Viewpoint>(), world.resource::<Capture>());
     let shown = world.resource::<Layers>().shows_tool(Mapping::NAME) && world.resource::<Playback>().playing;
     let pose = Pose::new(0.0, view.eye(), view.angles);
     if is_driven(world) {
         // Where riding along leaves the camera is no view of the user's.
-        *last = Some((capture.generation, pose));
+        *last = Some(Stand { generation: capture.generation, pose, repeats: u32::MAX });
     }
-    let is_still = last.is_some_and(|(generation, last)| generation == capture.generation && last.is_much_like(&pose));
+    let stand = last.as_ref().filter(|own| own.generation == capture.generation && own.pose.is_much_like(&pose));
+    // Guidance moves on by the poses' clock, which therefore runs for a while after the user has stopped.
+    let is_guided = capture.session().is_some_and(|session| matches!(session.advice(), Advice::Go(_)));
+    let is_still = stand.is_some_and(|own| own.repeats >= LINGERING || !is_guided);
     // After a step back, commands lie ahead that a new one would wipe out.
     let is_replay = !Mapping::is_busy(world) && world.track::<Mapping>().is_running(world);
-    if shown && view.mode == CameraMode::Fly && !capture.has_looked && !is_still && !is_replay {
-        let walking = world.get_resource::<Walking>().is_some_and(|body| body.0.eye().distance(pose.eye) < 1.0);
-        world.issue::<Mapping>(CoverageCommand::Look { eye: pose.eye, view: pose.view, walking });
-        *last = Some((world.resource::<Capture>().generation, pose));
+    let body = world.get_resource::<Walking>().map(|walking| walking.0.eye());
+    // A view that is about to be the body's would pass for flying, and earn nothing.
+    let is_settling =
+        body.is_some_and(|eye| eye.distance(pose.eye) >= 1.0) || world.resource::<Jobs>().progress_of(JOB).is_some();
+    if shown && view.mode == CameraMode::Fly && !capture.has_looked && !is_still && !is_replay && !is_settling {
+        let (first, repeats) = stand.map_or((pose, 0), |own| (own.pose, own.repeats + 1));
+        world.issue::<Mapping>(CoverageCommand::Look { eye: pose.eye, view: pose.view, walking: body.is_some() });
+        *last = Some(Stand { generation: world.resource::<Capture>().generation, pose: first, repeats });
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outing {
+    Fly,
+    Walk,
+    WalkFromTheStart,
+}
+
 /// Where the user last looked from if that is on a floor, or else the map's start.
-fn starting_place(world: &World) -> Option<(Vec3, ViewAngles)> {
+fn starting_place(world: &World, outing: Outing) -> Option<(Vec3, ViewAngles)> {
     let (capture, view) = (world.resource::<Capture>(), world.resource::<Viewpoint>());
     let atlas = world.resource::<Atlases>().get(world.resource::<CurrentMap>(), capture.settings)?.as_ref().ok()?;
     let points = &atlas.standpoints;
     let flown_to = (view.mode == CameraMode::Fly).then(|| Pose::new(0.0, view.eye(), view.angles));
     let here = flown_to.or(capture.last_pose()).and_then(|pose| Some((points.under(pose.eye)?, pose.view)));
-    let (id, view) = here.or_else(|| {
+    let (id, view) = here.filter(|_| outing != Outing::WalkFromTheStart).or_else(|| {
         let start = atlas.start()?;
         Some((start, ViewAngles::towards((atlas.map.nav.bounds.centre() - points[start].feet).with_z(0.0))))
     })?;
     Some((points[id].feet, view))
 }
 
-pub(crate) fn take_over(world: &mut World, on_foot: bool) {
+pub(crate) fn take_over(world: &mut World, outing: Outing) {
+    let on_foot = outing != Outing::Fly;
     world.remove_resource::<LiveTap>();
     stop_walking(world);
     if world.resource::<Capture>().is_moving() {
         world.issue::<Mapping>(CoverageCommand::Stop);
     }
     world.resource_mut::<Playback>().playing = true;
-    let Some((feet, angles)) = starting_place(world) else {
+    let Some((feet, angles)) = starting_place(world, outing) else {
         return world.resource_mut::<Viewpoint>().mode = CameraMode::Fly;
     };
     let mut view = world.resource_mut::<Viewpoint>();
@@ -87,7 +113,7 @@ pub(crate) fn take_over(world: &mut World, on_foot: bool) {
             _ = progress.begin("Getting ready to walk", 0);
             Body::new(&map, feet)
         };
-        world.resource_mut::<Jobs>().start("Walking", work, |world, body| world.insert_resource(Walking(body)));
+        world.resource_mut::<Jobs>().start(JOB, work, |world, body| world.insert_resource(Walking(body)));
     }
 }
 

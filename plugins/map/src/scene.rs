@@ -127,7 +127,7 @@ fn show(
     let look = |finish| match finish {
         Finish::Opaque(cloth) => surface(cloth, false),
         Finish::SeeThrough(cloth) => surface(cloth, true),
-        Finish::Ghost => Look { shaded: true, ..Look::overlay() },
+        Finish::Ghost => Look { shaded: true, rank: 0.0, ..Look::overlay() },
         Finish::Lines => Look::overlay(),
     };
     for id in layers::all().map(|layer| layer.id) {

@@ -61,7 +61,7 @@ pub fn area_mesh(nav: &NavMesh, lift: f32, colour: impl Fn(AreaIndex, &Area) -> 
         let inset = |corner: Vec3| corner + ((area.centre - corner).truncate().signum() * 1.5).extend(lift);
         mesh.polygon(&area.corners().map(inset), colour);
     }
-    [(Look::overlay(), mesh)]
+    [(Look { rank: lift, ..Look::overlay() }, mesh)]
 }
 
 pub fn outline_area(overlay: &Overlay, area: &Area, colour: mapscope_core::Rgb) {

@@ -3,8 +3,8 @@
 use crate::{registry::Registry, widgets::ask_for};
 use bevy::{prelude::*, window::PrimaryWindow};
 use mapscope_core::{
-    CurrentMap, FrameSystems, MapOpened, Notices, is_opening, open_map, reload_map,
-    scenario::{self, KeptScenes, Scenario},
+    CurrentMap, FrameSystems, KeptScenes, MapOpened, Notices, is_opening, keep_scene, open_map, reload_map,
+    scenario::{self, Scenario},
 };
 use mapscope_map::{MapSource, OpenOptions};
 use std::path::{Path, PathBuf};
@@ -117,7 +117,7 @@ pub(crate) fn plugin(app: &mut App) {
     }
     app.add_systems(Update, (take_drops, hand_to_tools).in_set(FrameSystems::Receive))
         .add_systems(Update, note_opened.run_if(resource_changed::<MapOpened>).in_set(FrameSystems::Derive))
-        .add_systems(Last, scenario::keep_scene.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
+        .add_systems(Last, keep_scene.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
 }
 
 fn take_drops(mut drops: MessageReader<FileDragAndDrop>, mut commands: Commands) {

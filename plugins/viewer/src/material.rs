@@ -29,6 +29,8 @@ pub struct Look {
     pub is_map: bool,
     /// Not cut away.
     pub uncut: bool,
+    /// Of two that are see-through, the higher is drawn over the lower from wherever they are seen.
+    pub rank: f32,
 
     pub lightmap: Option<Handle<Image>>,
     pub picture: Option<Handle<Image>>,
@@ -39,7 +41,7 @@ pub struct Look {
 impl Look {
     /// Flat colour that lies on the map.
     pub fn overlay() -> Self {
-        Self { see_through: true, ..Self::default() }
+        Self { see_through: true, rank: 8.0, ..Self::default() }
     }
 
     /// A thing in the scene.
@@ -71,6 +73,7 @@ pub struct SceneMaterial {
     veil: Handle<ShaderBuffer>,
     see_through: bool,
     uncut: bool,
+    rank: f32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,6 +94,11 @@ impl Material for SceneMaterial {
 
     fn alpha_mode(&self) -> AlphaMode {
         if self.see_through { AlphaMode::Blend } else { AlphaMode::Opaque }
+    }
+
+    /// Bevy adds this to the distance that it sorts by.
+    fn depth_bias(&self) -> f32 {
+        self.rank * 200_000.0
     }
 
     fn enable_prepass() -> bool {
@@ -128,8 +136,8 @@ impl Scenery {
             shading: look.shaded.into(),
             alpha_cutoff: if look.cut_out { 0.5 } else { -1.0 },
         };
-        let Look { lightmap, picture, see_through, uncut, .. } = look.clone();
-        SceneMaterial { uniform, lightmap, picture, veil: self.veil.clone(), see_through, uncut }
+        let Look { lightmap, picture, see_through, uncut, rank, .. } = look.clone();
+        SceneMaterial { uniform, lightmap, picture, veil: self.veil.clone(), see_through, uncut, rank }
     }
 }
 

@@ -101,7 +101,7 @@ impl Action {
                 let by = if self == Self::Step { 1 } else { -1 };
                 track.into_iter().for_each(|track| track.seek(world, track.tick(world).saturating_add_signed(by)));
             }
-            Self::Reset => track.into_iter().for_each(|track| mapscope_core::scenario::keep_and_restart(world, track)),
+            Self::Reset => track.into_iter().for_each(|track| mapscope_core::keep_and_restart(world, track)),
             Self::FrameMap => camera::frame_map(world),
             Self::Camera(mode) => camera::set_mode(&mut world.resource_mut(), mode),
             Self::LowerCutaway | Self::RaiseCutaway => {
@@ -140,7 +140,9 @@ impl Action {
     }
 
     pub fn run_pressed(context: &egui::Context, world: &mut World) {
-        for action in Self::ALL {
+        // R lies beside the walking keys, and players press it out of habit.
+        let is_walking = world.contains_resource::<camera::KeysTaken>();
+        for action in Self::ALL.into_iter().filter(|&action| !(is_walking && action == Self::Reset)) {
             let presses = context.input_mut(|input| {
                 input.count_and_consume_key(action.describe().1.modifiers, action.describe().1.logical_key)
             });

@@ -47,11 +47,9 @@ pub fn row(ui: &mut Ui, name: impl Into<WidgetText>, value: impl FnOnce(&mut Ui)
 /// A name and a short value on one line.
 pub fn fact(ui: &mut Ui, name: &str, value: impl ToString) -> Response {
     let name = |ui: &mut Ui| ui.weak(name);
-    egui::Sides::new()
-        .shrink_right()
-        .height(15.0)
-        .show(ui, name, |ui| ui.add(egui::Label::new(value.to_string()).truncate()))
-        .0
+    let value = |ui: &mut Ui| ui.add(egui::Label::new(value.to_string()).truncate());
+    let (name, value) = egui::Sides::new().shrink_right().height(15.0).show(ui, name, value);
+    name | value
 }
 
 pub fn chip(ui: &mut Ui, colour: Rgb) {

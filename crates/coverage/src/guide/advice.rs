@@ -1,12 +1,12 @@
 //! What guidance says.
 
-use super::{plan::Choice, prospects::VIEWS};
+use super::{ARRIVED, FACING, plan::Choice, prospects::VIEWS};
 use crate::{
     Coverage, EYE_HEIGHT, Pose,
     standpoints::{StandpointId, Waypoint},
 };
 use glam::Vec3;
-use mapscope_world::ViewAngles;
+use mapscope_world::{ViewAngles, wrapped};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Advice {
@@ -88,11 +88,41 @@ impl Suggestion {
         Waypoint::length(&self.way)
     }
 
-    /// Where the arrow points: along the way, and on arrival where to look.
-    pub fn heading(&self) -> ViewAngles {
+    /// Which way to walk. `None` on arrival.
+    pub fn heading(&self) -> Option<ViewAngles> {
         let start = self.way[0].feet;
         let on_foot = self.way.iter().take_while(|point| !point.teleported);
-        let ahead = on_foot.map(|point| (point.feet - start).with_z(0.0)).find(|offset| offset.length() > 48.0);
-        ahead.map_or(self.view, ViewAngles::towards)
+        on_foot
+            .map(|point| (point.feet - start).with_z(0.0))
+            .find(|offset| offset.length() > ARRIVED)
+            .map(ViewAngles::towards)
+    }
+}
+
+/// The first thing to do to look another way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Left,
+    Right,
+    Round,
+    Up,
+    Down,
+}
+
+impl Turn {
+    /// `None` if the two are much the same.
+    pub fn between(from: ViewAngles, to: ViewAngles) -> Option<Self> {
+        let (left, down) = (wrapped(to.yaw - from.yaw), to.pitch - from.pitch);
+        match () {
+            () if left.abs() > 135.0 => Some(Self::Round),
+            () if left.abs() > FACING => Some(if left > 0.0 { Self::Left } else { Self::Right }),
+            () => (down.abs() > FACING).then_some(if down > 0.0 { Self::Down } else { Self::Up }),
+        }
+    }
+}
+
+impl std::fmt::Display for Turn {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(["turn left", "turn right", "turn round", "look up", "look down"][*self as usize])
     }
 }

@@ -4,7 +4,7 @@ mod advice;
 mod plan;
 mod prospects;
 
-pub use advice::{Advice, Idle, Need, Suggestion};
+pub use advice::{Advice, Idle, Need, Suggestion, Turn};
 
 use crate::{
     Coverage, Pose,
@@ -12,14 +12,18 @@ use crate::{
     standpoints::{Routes, StandpointId},
 };
 use plan::{Choice, Planner};
-use prospects::{Prospects, Unfinished};
+use prospects::{Prospects, Unfinished, VIEWS};
 use rustc_hash::FxHashSet;
 
 /// Seconds for which a suggestion stands before a rival may take over.
 const PATIENCE: f64 = 3.0;
 /// Seconds at a suggested standpoint without gain, after which it is not suggested again.
 const FRUITLESS: f64 = 5.0;
+/// The same for someone who looks the suggested way there. Nobody stands and looks as exactly as the plan does.
+const FRUITLESS_FACING: f64 = 1.0;
 const ARRIVED: f32 = 48.0;
+/// In degrees.
+const FACING: f32 = 20.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,6 +64,8 @@ struct Course {
 #[derive(Debug, Default)]
 pub(crate) struct Guide {
     pub strategy: Strategy,
+    /// False while the walker is being guided.
+    pub can_return: bool,
     course: Option<Course>,
     shelved: FxHashSet<StandpointId>,
     prospects: Prospects,
@@ -120,8 +126,12 @@ impl Guide {
         let arrived = coverage.atlas.standpoints[goal].eye.is_some_and(|eye| eye.distance(pose.eye) <= ARRIVED);
         let waiting = course.waiting.filter(|&(_, points)| points == coverage.points());
         course.waiting = arrived.then(|| waiting.unwrap_or((pose.seconds, coverage.points())));
-        if course.waiting.is_some_and(|(since, _)| pose.seconds - since >= FRUITLESS) {
+        let is_facing =
+            course.choice.distance < 2.0 * ARRIVED && Turn::between(pose.view, VIEWS[course.choice.view]).is_none();
+        let patience = if is_facing { FRUITLESS_FACING } else { FRUITLESS };
+        if course.waiting.is_some_and(|(since, _)| pose.seconds - since >= patience) {
             self.shelved.insert(goal);
+            self.prospects.passed_over.extend(course.choice.cells());
             return None;
         }
         match course.path.iter().position(|&(id, _)| id == from) {
@@ -141,9 +151,12 @@ impl Guide {
         effort: Effort,
     ) -> Result<(), Unfinished> {
         self.routes_from(coverage, from);
-        let Self { strategy, course, shelved, prospects, routes: Some((_, routes)), .. } = self else { return Ok(()) };
+        let Self { strategy, can_return, course, shelved, prospects, routes: Some((_, routes)), .. } = self else {
+            return Ok(());
+        };
         let strategy = if brief.is_some() { Strategy::NextBestView } else { *strategy };
-        let rival = Planner { coverage, brief, routes, shelved, prospects, effort }.choose(strategy)?;
+        let rival = Planner { coverage, brief, routes, shelved, prospects, effort, can_return: *can_return }
+            .choose(strategy)?;
         match (course.as_mut(), rival) {
             (Some(current), rival) if rival.as_ref().is_none_or(|rival| !rival.beats(&current.choice)) => {
                 current.reviewed_at = pose.seconds;

@@ -3,7 +3,7 @@
 use super::Effort;
 use crate::{CellId, Coverage, Directions, Frustum, Pose, spec::Brief, standpoints::StandpointId};
 use mapscope_world::ViewAngles;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
 
 /// 24 MB. Past this the lists are forgotten, to be made again as they are needed.
@@ -60,6 +60,8 @@ pub(super) struct Prospects {
     kept: usize,
     /// The session's points when the oldest list was made.
     made_at: Option<u64>,
+    /// Cells that someone was sent to see and did not. They wait until nothing else is left.
+    pub passed_over: FxHashSet<CellId>,
 }
 
 impl Prospects {
@@ -73,7 +75,7 @@ impl Prospects {
 
     /// A direction that adds no angle is pruned, though it may add one after others. True if any may have been.
     pub fn forget_stale(&mut self, coverage: &Coverage) -> bool {
-        let stale = self.made_at.is_some_and(|points| points != coverage.points());
+        let stale = self.made_at.is_some_and(|points| points != coverage.points()) || !self.passed_over.is_empty();
         if stale {
             *self = Self::default();
         }
@@ -98,7 +100,7 @@ impl Prospects {
             }
         };
         self.kept -= list.len();
-        list.retain(|prospect| interest.holds(coverage, brief, prospect));
+        list.retain(|prospect| interest.holds(coverage, brief, prospect) && !self.passed_over.contains(&prospect.cell));
         list.shrink_to(list.len() * 2);
         self.kept += list.len();
         Ok(list)

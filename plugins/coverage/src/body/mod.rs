@@ -13,7 +13,7 @@ use bevy::{
 use mapscope_coverage::{EYE_HEIGHT, METRES_PER_UNIT};
 use mapscope_estimation::{Controls, Keys};
 use mapscope_map::Map;
-use mapscope_world::{Aabb, Filter, STEP_HEIGHT, ViewAngles};
+use mapscope_world::{Aabb, Contents, Filter, STEP_HEIGHT, ViewAngles};
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(15);
@@ -24,6 +24,9 @@ const GRAVITY: f32 = 800.0;
 /// Enough to land on a ledge 57 units up.
 const JUMP_SPEED: f32 = 308.0;
 const CLIMBING_SPEED: f32 = 200.0;
+const SWIMMING_SPEED: f32 = 160.0;
+/// Water above this is swum in.
+const WAIST: f32 = 36.0;
 /// The gap kept around the box.
 const SKIN: f32 = 0.25;
 
@@ -118,7 +121,20 @@ impl Body {
                 .grown_by(Vec3::new(30.0, 30.0, 0.0))
                 .contains(*feet)
         });
+        let is_wet = |up: f32| {
+            let water = Filter::mask((Contents::WATER | Contents::SLIME).bits());
+            self.map.world.collision.overlap(Aabb::centred(*feet + Vec3::Z * up, Vec3::ONE), water).is_some()
+        };
         let rise = match (on_ladder && !wish.jump, *grounded) {
+            // Holding jump at the surface is enough to get onto the bank.
+            _ if is_wet(WAIST) && wish.jump => {
+                if is_wet(*height) {
+                    SWIMMING_SPEED
+                } else {
+                    JUMP_SPEED * 1.2
+                }
+            }
+            (false, _) if is_wet(WAIST) => (wish.view.forward().z * wish.heading.x - 0.25) * SWIMMING_SPEED,
             (true, _) => wish.heading.x * CLIMBING_SPEED * if wish.view.pitch > 30.0 { -1.0 } else { 1.0 },
             (false, true) => f32::from(wish.jump) * JUMP_SPEED,
             (false, false) => velocity.z - GRAVITY * TICK.as_secs_f32(),

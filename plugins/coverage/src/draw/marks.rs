@@ -34,6 +34,10 @@ pub(super) fn paint(overlay: &Overlay, world: &mut World) {
         if !first_person {
             let eye = goal + Vec3::Z * EYE_HEIGHT;
             overlay.path(&[goal, eye, eye + suggestion.view.forward() * 64.0], 1.5, palette::INK);
+        } else if suggestion.heading().is_none()
+            && let Some(aim) = overlay.place(overlay.lens.viewpoint.eye() + suggestion.view.forward() * 64.0)
+        {
+            overlay.painter.circle_stroke(aim, 22.0, (2.0, ink));
         }
     }
     if let Some(pose) = session.poses().last().filter(|_| !first_person) {

@@ -47,20 +47,28 @@ pub(super) fn paint(painter: &Painter, rect: Rect, state: &HudState, toast: Opti
         let text = format!("New ground +{}", with_commas(cells as u64));
         pill(painter, map.center_top() + vec2(0.0, 6.0), Align2::CENTER_TOP, text, 13.0, LIME, 0.0);
     }
-    let (text, turn) = state.chip.clone();
     if state.figures.poses == 0 {
-        label(painter, map.center(), Align2::CENTER_CENTER, text, 12.0, MUTED);
+        label(painter, map.center(), Align2::CENTER_CENTER, &state.chip.0, 12.0, MUTED);
     } else if state.shows_guidance {
-        let (at, room) = (map.center_bottom() - vec2(0.0, 2.0), if turn.is_some() { 17.0 } else { 0.0 });
-        let plate =
-            pill(painter, at, Align2::CENTER_BOTTOM, text, 11.5, if turn.is_some() { INK } else { MUTED }, room);
-        // Straight up is straight ahead.
-        turn.inspect(|turn| {
-            arrow(painter, plate.left_center() + vec2(14.0, 0.0), (turn + 90.0).to_radians(), 5.5, colour(INK))
-        });
+        chip(painter, map.center_bottom() - vec2(0.0, 2.0), 11.5, state);
     }
     let foot = inner.with_min_y(map.max.y).shrink2(vec2(((inner.width() - WIDEST) / 2.0).max(0.0), 0.0));
     figures(painter, foot, state, toast.is_none());
+}
+
+pub(super) fn chip(painter: &Painter, bottom: Pos2, size: f32, state: &HudState) {
+    let (text, turn) = state.chip.clone();
+    let plate = pill(painter, bottom, Align2::CENTER_BOTTOM, text, size, INK, turn.map_or(0.0, |_| size * 1.5));
+    // Straight up is straight ahead.
+    if let Some(turn) = turn {
+        arrow(
+            painter,
+            plate.left_center() + vec2(size * 1.2, 0.0),
+            (turn + 90.0).to_radians(),
+            size / 2.0,
+            colour(INK),
+        );
+    }
 }
 
 fn top_row(painter: &Painter, row: Rect, state: &HudState) {

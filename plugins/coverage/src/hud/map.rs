@@ -1,8 +1,8 @@
-//! Paints the top-down map, with north up and the player in the middle.
+//! Paints the top-down map, with north up.
 
 use super::{
     palette::{self, paint as colour},
-    plan::{Plan, REACH},
+    plan::{Plan, REACH, STOREY},
 };
 use bevy::prelude::*;
 use mapscope_coverage::{Advice, Pose, Session};
@@ -10,6 +10,8 @@ use mapscope_viewer::egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, v
 
 /// The width of the rim in which the map fades out, in points.
 const RIM: f32 = 26.0;
+/// In points.
+const ROOMY: f32 = 360.0;
 const TRAIL_LENGTH: usize = 600;
 
 struct View {
@@ -36,9 +38,14 @@ impl View {
 pub(super) fn paint(painter: &Painter, rect: Rect, plan: &Plan, session: &Session, shows_guidance: bool) {
     let Some(pose) = session.poses().last() else { return };
     let scale = (rect.size().min_elem() / 1900.0).clamp(0.14, 0.26).max(rect.size().max_elem() / (REACH * 2.0));
-    let view = View { rect, centre: pose.eye.xy(), scale };
+    // A map with room to spare shows all that it can, and a small one keeps the player in the middle.
+    let reach = (Vec2::new(rect.width(), rect.height()) / 2.0 - 1.5 * RIM) / scale;
+    let seen = plan.tiles.iter().map(|tile| tile.centre);
+    let [low, high] = [Vec2::min, Vec2::max].map(|pick| seen.clone().fold(pose.eye.xy(), pick));
+    let framed = pose.eye.xy().clamp((low + reach).min(low.midpoint(high)), (high - reach).max(low.midpoint(high)));
+    let view = View { rect, centre: if rect.height() > ROOMY { framed } else { pose.eye.xy() }, scale };
     ground(painter, &view, plan);
-    trail(painter, &view, session.keyframes());
+    trail(painter, &view, session.keyframes(), pose.eye.z);
     let dot = (plan.voxel * scale * 0.22).max(1.1);
     for at in plan.frontier.iter().map(|&point| view.place(point)).filter(|&at| rect.contains(at)) {
         painter.circle_filled(at, dot, colour(palette::GREEN).gamma_multiply(view.strength(at)));
@@ -78,8 +85,9 @@ fn ground(painter: &Painter, view: &View, plan: &Plan) {
     }
 }
 
-fn trail(painter: &Painter, view: &View, keyframes: &[Pose]) {
-    for (age, pair) in keyframes.windows(2).rev().take(TRAIL_LENGTH).enumerate().filter(|(_, pair)| !pair[1].cut) {
+fn trail(painter: &Painter, view: &View, keyframes: &[Pose], height: f32) {
+    let is_shown = |pair: &[Pose]| !pair[1].cut && (pair[1].eye.z - height).abs() < STOREY;
+    for (age, pair) in keyframes.windows(2).rev().take(TRAIL_LENGTH).enumerate().filter(|(_, pair)| is_shown(pair)) {
         let ends = [view.place(pair[0].eye.xy()), view.place(pair[1].eye.xy())];
         let strength = view.strength(ends[1]) * (0.1 + 0.6 * (1.0 - age as f32 / TRAIL_LENGTH as f32).powi(6));
         if strength > 0.0 {
@@ -106,7 +114,7 @@ pub(super) fn arrow(painter: &Painter, at: Pos2, yaw: f32, size: f32, ink: Color
 
 fn player(painter: &Painter, view: &View, pose: &Pose) {
     const SLICES: u32 = 20;
-    let (at, yaw, spread) = (view.rect.center(), pose.view.yaw.to_radians(), pose.frustum().spread.x.atan());
+    let (at, yaw, spread) = (view.place(pose.eye.xy()), pose.view.yaw.to_radians(), pose.frustum().spread.x.atan());
     let mut cone = Mesh::default();
     cone.colored_vertex(at, Color32::from_white_alpha(70));
     for slice in 0..=SLICES {

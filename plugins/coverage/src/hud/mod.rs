@@ -10,9 +10,12 @@ mod state;
 pub use compact::Compact;
 pub use state::{HudState, RecorderState};
 
-use crate::{Capture, draw::LARGE_HUD};
+use crate::{
+    Capture,
+    draw::{GUIDANCE, LARGE_HUD},
+};
 use bevy::prelude::*;
-use mapscope_core::{FrameSystems, Layers};
+use mapscope_core::{CameraMode, FrameSystems, Layers};
 use mapscope_viewer::{
     Overlay, ViewerApp,
     egui::{self, Painter, Rect},
@@ -30,15 +33,21 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<plan::Plan>()
         .init_resource::<state::Toast>()
         .add_plugins(compact::plugin)
-        .add_overlay(large)
+        .add_overlay(over_the_scene)
         .add_systems(Update, (plan::update, state::gather).in_set(FrameSystems::Draw));
 }
 
-fn large(overlay: &Overlay, world: &mut World) {
+fn over_the_scene(overlay: &Overlay, world: &mut World) {
     if world.resource::<Layers>().is_shown(LARGE_HUD) {
         overlay.painter.rect_filled(overlay.lens.scene, 0.0, palette::paint(palette::FOG));
         // The camera controls lie over the top of the scene.
         paint(&overlay.painter, overlay.lens.scene.with_min_y(overlay.lens.scene.min.y + 40.0), world);
+    } else if world.resource::<Layers>().is_shown(GUIDANCE) && overlay.lens.viewpoint.mode == CameraMode::Fly {
+        // Someone who is walking does not look at the panel.
+        let state = HudState::of(world);
+        if state.figures.poses > 0 {
+            chrome::chip(&overlay.painter, overlay.lens.scene.center_bottom() - egui::vec2(0.0, 28.0), 15.0, &state);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use mapscope_coverage::{EYE_HEIGHT, Facing};
 /// How far from the player anything is kept, in units.
 pub(super) const REACH: f32 = 2600.0;
 /// Floors further below the feet than this are another storey, and are drawn dimmer.
-const STOREY: f32 = 112.0;
+pub(super) const STOREY: f32 = 112.0;
 /// Anything lower is stepped over, and so is no wall.
 const KERB: f32 = 14.0;
 
@@ -81,9 +81,10 @@ pub(super) fn update(capture: Res<Capture>, voxels: Query<(&SeenVoxel, &Angles, 
         let corners = [corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)];
         let middle = own.midpoint(corners.iter().sum::<Vec3>() / 4.0);
         plan.tiles.push(Tile { centre, colours: [corners[0], corners[1], corners[2], corners[3], middle] });
-        let is_edge =
-            [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].iter().any(|step| !floors.contains_key(&(column + step)));
-        plan.frontier.extend((floor.is_frontier && is_edge && feet - floor.height < STOREY * 3.0).then_some(centre));
+        // Beside an upper floor's frontier may lie a lower one that has been seen.
+        let ends = |step| floors.get(&(column + step)).is_none_or(|other| floor.height - other.height > STOREY / 2.0);
+        let is_edge = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].into_iter().any(ends);
+        plan.frontier.extend((floor.is_frontier && is_edge && feet - floor.height < STOREY).then_some(centre));
     }
     plan.walls = walls.into_values().collect();
     plan.walls.sort_by_key(|&(_, angles)| angles);

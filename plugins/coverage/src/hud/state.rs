@@ -1,10 +1,11 @@
 //! What the HUD says, apart from how it looks.
 
+use super::plan::STOREY;
 use crate::{Capture, LiveTap, Mapping, draw::GUIDANCE};
 use bevy::prelude::*;
 use mapscope_capture::{TapKind, TapState};
 use mapscope_core::{CameraMode, Layers, Playback, Subsystem, Viewpoint};
-use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Tier, ledger::Exp};
+use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Tier, Turn, ledger::Exp};
 use mapscope_viewer::KeepAwake;
 
 const TOAST_CELLS: usize = 8;
@@ -30,7 +31,7 @@ pub struct HudState {
     /// For estimated poses.
     pub confidence: Option<f32>,
     pub shows_guidance: bool,
-    /// The suggestion or the reason for none, and how far to turn left to follow it, in degrees.
+    /// The suggestion or the reason for none, and while there is a way to walk, how many degrees to the left it lies.
     pub chip: (String, Option<f32>),
 }
 
@@ -44,15 +45,23 @@ impl HudState {
         let chip = match (capture.session().map(|session| session.advice()), pose) {
             _ if tap == Some(TapState::ConnectedWithoutPosition) => ("Connected, with no position".into(), None),
             (Some(Advice::Go(suggestion)), Some(pose)) => {
-                let (heading, need, metres) =
-                    (suggestion.heading(), suggestion.need, suggestion.length() * METRES_PER_UNIT);
-                let how = match heading.pitch {
-                    30.0.. => "look down".into(),
-                    ..=-30.0 => "look up".into(),
-                    _ if metres < 1.0 => "here".into(),
-                    _ => format!("{metres:.0} m"),
+                let (need, heading) = (suggestion.need, suggestion.heading());
+                let how = match (heading, Turn::between(pose.view, suggestion.view)) {
+                    (Some(_), _) => {
+                        let rise = suggestion.way[suggestion.way.len() - 1].feet.z - suggestion.way[0].feet.z;
+                        let storey = if rise.abs() < STOREY {
+                            ""
+                        } else if rise > 0.0 {
+                            ", above"
+                        } else {
+                            ", below"
+                        };
+                        format!("{:.0} m{storey}", suggestion.length() * METRES_PER_UNIT)
+                    }
+                    (None, Some(turn)) => turn.to_string(),
+                    (None, None) => "hold still".into(),
                 };
-                (format!("{need} · {how}"), Some(heading.yaw - pose.view.yaw))
+                (format!("{need} · {how}"), heading.map(|heading| heading.yaw - pose.view.yaw))
             }
             (Some(Advice::Idle(reason)), _) => (reason.to_string(), None),
             _ => (Idle::NoPose.to_string(), None),

@@ -7,7 +7,9 @@ mod results;
 use crate::{
     Capture, Compact, CoverageCommand, Mapping, Walking,
     atlases::{self, Atlases},
-    hud, own_camera, play_file,
+    hud,
+    own_camera::{self, Outing},
+    play_file,
 };
 use bevy::prelude::*;
 use mapscope_core::{CameraMode, CurrentMap, Playback, Timeline, Viewpoint};
@@ -16,6 +18,11 @@ use mapscope_viewer::{
     egui::{self, Button, Sense, Ui},
     widgets::{self, ask_for},
 };
+
+const STATES: &str = "Live, Paused or Waiting: whether poses are coming in.\n\
+    Full, floor only, depth or trail: how much of the world is known.\n\
+    Exact or Estimated: whether the source reports its camera.\n\
+    Preview: these poses lift the fog but earn no EXP.";
 
 /// What has been typed or chosen but not yet put to use.
 #[derive(Resource)]
@@ -40,6 +47,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.add_space(4.0);
     let size = egui::vec2(ui.available_width(), (ui.available_width() + 110.0).min(ui.clip_rect().height() * 0.62));
     let (rect, _) = ui.allocate_exact_size(size.max(egui::vec2(0.0, 280.0)), Sense::hover());
+    ui.interact(rect.with_max_y(rect.min.y + 36.0), ui.id().with("states"), Sense::hover()).on_hover_text(STATES);
     hud::paint(ui.painter(), rect, world);
     ui.add_space(2.0);
     sources(ui, world);
@@ -71,10 +79,10 @@ fn sources(ui: &mut Ui, world: &mut World) {
             ui.add_enabled(ready, Button::new(text).selected(selected)).on_hover_text(help).clicked()
         };
         if button("Walk", walking, "Explore on foot, which earns EXP") {
-            own_camera::take_over(world, true);
+            own_camera::take_over(world, Outing::Walk);
         }
         if button("Fly", flying, "Explore freely, as a preview that earns no EXP") {
-            own_camera::take_over(world, false);
+            own_camera::take_over(world, Outing::Fly);
         }
         if button("Auto-walk", exploring, "Watch a walker follow the suggestions until nothing is left") {
             world.remove_resource::<crate::LiveTap>();
@@ -91,12 +99,20 @@ fn sources(ui: &mut Ui, world: &mut World) {
     widgets::hint(
         ui,
         match () {
-            () if walking => "W, A, S, D to walk, drag to look, Space to jump, C to crouch.",
+            () if walking => "W, A, S, D to walk, drag to look, Space to jump or swim, C to crouch.",
             () if flying => "W, A, S, D to fly, drag to look. What you see lifts the fog.",
             () if driven => "Switch the camera to Fly to ride along.",
             () => "Walk or fly to lift the fog, or watch it being done.",
         },
     );
+    if walking
+        && ui
+            .button("Back to the start")
+            .on_hover_text("Out of a pit, or back up a one-way drop. What is mapped stays")
+            .clicked()
+    {
+        own_camera::take_over(world, Outing::WalkFromTheStart);
+    }
 }
 
 fn preparation(ui: &mut Ui, world: &mut World) {
@@ -121,6 +137,13 @@ fn guidance(ui: &mut Ui, world: &mut World) {
     ) {
         world.issue::<Mapping>(CoverageCommand::Strategy(strategy));
     }
+    widgets::hint(
+        ui,
+        match strategy {
+            Strategy::Nearest => "The closest place that shows something unmapped, large gaps first.",
+            Strategy::NextBestView => "Whatever adds most for the walk that it takes, further angles included.",
+        },
+    );
     results::spec(ui, world);
 }
 

@@ -17,7 +17,19 @@ pub fn look_at(world: &mut World, point: Vec3) {
     (view.focus, view.distance, view.angles.pitch) = (point, 1300.0, 58.0);
     let is_hidden = !map.world.collision.is_clear(view.eye(), point + Vec3::Z * 24.0, drawn());
     let roof = roof_over(&map, point).or(is_hidden.then_some(f32::MAX));
-    view.cutaway = roof.map(|roof| (roof - 8.0).clamp(point.z + 40.0, point.z + 110.0));
+    view.cutaway = roof.map(|roof| clearest_cut(&map, point, (roof - 8.0).clamp(point.z + 40.0, point.z + 110.0)));
+}
+
+/// The cut, up to `highest`, that goes through the least solid around a point. One inside a ceiling shows only a slab.
+fn clearest_cut(map: &mapscope_map::Map, point: Vec3, highest: f32) -> f32 {
+    let buried = |height: f32| {
+        let around = (0..16_u8).map(|step| Vec2::from_angle(f32::from(step) * 2.4) * (60.0 + 20.0 * f32::from(step)));
+        let places =
+            around.map(|offset| mapscope_world::Aabb::centred((point.xy() + offset).extend(height), Vec3::ZERO));
+        places.filter(|&place| map.world.collision.overlap(place, drawn()).is_some()).count() / 4
+    };
+    let heights = (0..5_u8).map(|step| highest - 16.0 * f32::from(step)).filter(|&height| height >= point.z + 40.0);
+    heights.min_by_key(|&height| buried(height)).unwrap_or(highest)
 }
 
 fn drawn() -> mapscope_world::Filter {

@@ -31,10 +31,12 @@ pub struct SceneCamera;
 #[derive(Resource)]
 pub(crate) struct WantsFraming;
 
-/// Changes mode without moving the eye.
+/// Changes mode without moving the eye, except that looking down from a flight shows the place around it.
 pub fn set_mode(view: &mut Viewpoint, mode: CameraMode) {
     if view.mode == CameraMode::TopDown && mode == CameraMode::Fly {
         view.distance /= 2.0;
+    } else if view.mode == CameraMode::Fly && mode == CameraMode::TopDown {
+        (view.focus, view.distance) = (view.eye(), view.distance.max(2400.0));
     }
     view.mode = mode;
 }

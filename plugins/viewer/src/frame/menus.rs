@@ -121,16 +121,31 @@ fn remembered<T: Clone + Send + Sync + 'static>(ui: &Ui, name: &str, find: impl 
     value
 }
 
+/// What tells one scene of a map from another.
+fn age_and_size(path: &Path) -> Option<String> {
+    let file = path.metadata().ok().filter(|_| mapscope_core::scenario::is_scenario(path))?;
+    let age = match file.modified().ok()?.elapsed().ok()?.as_secs() / 60 {
+        minutes @ ..120 => format!("{minutes} min"),
+        minutes @ ..2880 => format!("{} h", minutes / 60),
+        minutes => format!("{} days", minutes / 1440),
+    };
+    Some(format!("{age} ago, {} kB", file.len().div_ceil(1000)))
+}
+
 fn file_list(ui: &mut Ui, world: &mut World, title: &str, find: impl FnOnce() -> Vec<PathBuf>) {
     ui.menu_button(title, |ui| {
-        let paths = remembered(ui, title, find);
+        let paths =
+            remembered(ui, title, || Vec::from_iter(find().into_iter().map(|path| (age_and_size(&path), path))));
         if paths.is_empty() {
             ui.weak("None yet");
         }
         egui::ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
-            for path in paths {
+            for (note, path) in paths {
                 if ui
-                    .button(path.file_name().unwrap_or_default().to_string_lossy())
+                    .add(
+                        egui::Button::new(path.file_name().unwrap_or_default().to_string_lossy())
+                            .shortcut_text(note.unwrap_or_default()),
+                    )
                     .on_hover_text(path.display().to_string())
                     .clicked()
                 {

@@ -31,7 +31,9 @@ pub(crate) fn draw(world: &mut World, mut themed: Local<bool>) {
     let builder = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
     let ui = &mut Ui::new(context.clone(), "window".into(), builder);
     let registry = world.resource::<Registry>().clone();
-    if !context.text_edit_focused() {
+    // A dialog or a menu has the keys, and Escape closes it.
+    let is_covered = context.memory(|memory| memory.top_modal_layer().is_some()) || egui::Popup::is_any_open(&context);
+    if !context.text_edit_focused() && !is_covered {
         take_keys(&context, world);
     }
     if !world.contains_resource::<HidePanels>() {

@@ -64,7 +64,14 @@ fn camera_controls(ui: &mut Ui, world: &mut World) {
     ui.spacing_mut().item_spacing.x = 3.0;
     let view = *world.resource::<Viewpoint>();
     for action in [CameraMode::Orbit, CameraMode::Fly, CameraMode::TopDown].map(Action::Camera) {
-        action.button(ui, world, action.describe().0, action == Action::Camera(view.mode));
+        let is_walking =
+            action == Action::Camera(CameraMode::Fly) && world.contains_resource::<crate::camera::KeysTaken>();
+        action.button(
+            ui,
+            world,
+            if is_walking { "Walk" } else { action.describe().0 },
+            action == Action::Camera(view.mode),
+        );
     }
     Action::FrameMap.button(ui, world, "Frame", false);
     ui.add_space(8.0);
