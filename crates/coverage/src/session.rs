@@ -200,8 +200,8 @@ impl Session {
         self.steer_from(from, true, effort)
     }
 
-    pub(crate) fn steer_from(&mut self, from: Option<StandpointId>, can_return: bool, effort: Effort) -> bool {
-        self.guide.can_return = can_return;
+    pub(crate) fn steer_from(&mut self, from: Option<StandpointId>, is_for_person: bool, effort: Effort) -> bool {
+        self.guide.is_for_person = is_for_person;
         let Some(pose) = self.poses.last() else { return true };
         let finished;
         (self.advice, finished) = match (&self.knowledge, from) {

@@ -123,12 +123,11 @@ fn a_search_spread_over_frames_gives_the_same_suggestion() {
 fn a_place_visited_without_gain_is_shelved() {
     let mut session = Session::new(atlas_of(&one_room()));
     look(&mut session, [96.0, 96.0, 64.0], 0.0);
-    let goal = |session: &mut Session| suggestion(session).way.last().unwrap().feet.truncate();
-    let first = goal(&mut session);
-    assert_eq!(first.to_array(), [96.0, 96.0]);
-    for second in 1..=6 {
-        assert_eq!(goal(&mut session) == first, second <= 5, "after {second} s");
-        session.observe(level_pose(second.into(), [96.0, 96.0, 64.0], 0.0), None);
+    let goal = |session: &mut Session| suggestion(session).way.last().unwrap().feet;
+    let (first, away) = (goal(&mut session), suggestion(&mut session).view.yaw + 180.0);
+    for second in 1..=7 {
+        assert_eq!(goal(&mut session) == first, second <= 6, "after {second} s");
+        session.observe(level_pose(second.into(), (first + Vec3::Z * 64.0).into(), away), None);
     }
 }
 
@@ -148,9 +147,8 @@ fn a_careless_person_who_follows_the_suggestions_soon_maps_most_of_the_demo_map(
             suggestions += 1;
         }
         pose.seconds += 0.25;
-        assert!(pose.seconds < f64::from(suggestions) * 1.5 && suggestions < 250, "{suggestions} at {pose:?}");
+        assert!(pose.seconds < f64::from(suggestions) * 1.5 && suggestions < 160, "{suggestions} at {pose:?}");
     }
-    println!("{suggestions} {pose:?}");
 }
 
 #[test]

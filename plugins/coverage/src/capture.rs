@@ -100,6 +100,13 @@ impl Capture {
         !matches!(self.motor, Motor::None)
     }
 
+    /// Of the recording that is being played, in its own seconds.
+    pub(crate) fn seconds_left(&self) -> Option<f64> {
+        let Motor::Recording(events) = &self.motor else { return None };
+        let seconds = |event: &Event| if let Event::Reading(own) = event { Some(own.pose.seconds) } else { None };
+        Some((events.iter().rev().find_map(seconds)? - events.iter().find_map(seconds)?).max(0.0))
+    }
+
     pub fn is_exploring(&self) -> bool {
         matches!(self.motor, Motor::Walker(_))
     }
@@ -170,8 +177,12 @@ impl Capture {
             }
             Input::Event(Event::Notice(text)) => self.notice = Some(text.clone()),
             Input::Tick => {
+                let was_playing = matches!(self.motor, Motor::Recording(_));
                 for event in self.next_events().into_iter().rev() {
                     self.queue.push_front((Input::Event(event), replayed));
+                }
+                if was_playing && !self.is_moving() {
+                    around.notices.say("The recording has ended");
                 }
             }
             Input::Play(events) => {

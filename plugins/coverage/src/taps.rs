@@ -3,7 +3,7 @@
 use crate::{Capture, CoverageCommand, Mapping};
 use bevy::prelude::*;
 use mapscope_capture::{Event, FileOptions, Next, Stream, Tap, gsi::Token, is_unfinished_demo};
-use mapscope_core::{CurrentMap, Jobs, Layers, Notices, Playback, Subsystem, Timeline, Viewpoint};
+use mapscope_core::{CameraMode, Jobs, Layers, Notices, Playback, Subsystem, Timeline, Viewpoint};
 use mapscope_world::Aabb;
 use std::{path::Path, time::Duration};
 
@@ -49,15 +49,12 @@ pub(crate) fn play(world: &mut World, events: mapscope_capture::Result<Vec<Event
     }
 }
 
-/// Poses that are not on the open map could be anywhere, and nothing else would bring them into view.
+/// Under the fog, a short trail would be a speck in a black view.
 fn frame_trail(world: &mut World, events: &[Event]) {
-    let map = &world.resource::<CurrentMap>().name;
-    let is_elsewhere = map.is_empty() || matches!(events.first(), Some(Event::Begin(stream)) if !stream.may_be_on(map));
     let poses = events.iter().filter_map(|event| if let Event::Reading(own) = event { Some(own.pose) } else { None });
     let trail = Aabb::around(poses.filter(|pose| pose.is_usable()).map(|pose| pose.eye));
-    if is_elsewhere && !trail.is_empty() {
-        let mut view = world.resource_mut::<Viewpoint>();
-        (view.focus, view.distance) = (trail.centre(), 2000.0 + trail.size().length() * 1.2);
+    if world.resource::<Viewpoint>().mode != CameraMode::Fly && !trail.is_empty() {
+        mapscope_viewer::camera::frame_part(world, trail);
     }
 }
 

@@ -64,8 +64,8 @@ struct Course {
 #[derive(Debug, Default)]
 pub(crate) struct Guide {
     pub strategy: Strategy,
-    /// False while the walker is being guided.
-    pub can_return: bool,
+    /// Rather than for the walker.
+    pub is_for_person: bool,
     course: Option<Course>,
     shelved: FxHashSet<StandpointId>,
     prospects: Prospects,
@@ -126,12 +126,13 @@ impl Guide {
         let arrived = coverage.atlas.standpoints[goal].eye.is_some_and(|eye| eye.distance(pose.eye) <= ARRIVED);
         let waiting = course.waiting.filter(|&(_, points)| points == coverage.points());
         course.waiting = arrived.then(|| waiting.unwrap_or((pose.seconds, coverage.points())));
-        let is_facing =
-            course.choice.distance < 2.0 * ARRIVED && Turn::between(pose.view, VIEWS[course.choice.view]).is_none();
+        let is_facing = self.is_for_person
+            && course.choice.distance < 2.0 * ARRIVED
+            && Turn::between(pose.view, VIEWS[course.choice.view]).is_none();
         let patience = if is_facing { FRUITLESS_FACING } else { FRUITLESS };
         if course.waiting.is_some_and(|(since, _)| pose.seconds - since >= patience) {
             self.shelved.insert(goal);
-            self.prospects.passed_over.extend(course.choice.cells());
+            self.prospects.passed_over.extend(course.choice.cells().filter(|_| self.is_for_person));
             return None;
         }
         match course.path.iter().position(|&(id, _)| id == from) {
@@ -151,11 +152,11 @@ impl Guide {
         effort: Effort,
     ) -> Result<(), Unfinished> {
         self.routes_from(coverage, from);
-        let Self { strategy, can_return, course, shelved, prospects, routes: Some((_, routes)), .. } = self else {
+        let Self { strategy, is_for_person, course, shelved, prospects, routes: Some((_, routes)), .. } = self else {
             return Ok(());
         };
         let strategy = if brief.is_some() { Strategy::NextBestView } else { *strategy };
-        let rival = Planner { coverage, brief, routes, shelved, prospects, effort, can_return: *can_return }
+        let rival = Planner { coverage, brief, routes, shelved, prospects, effort, is_for_person: *is_for_person }
             .choose(strategy)?;
         match (course.as_mut(), rival) {
             (Some(current), rival) if rival.as_ref().is_none_or(|rival| !rival.beats(&current.choice)) => {

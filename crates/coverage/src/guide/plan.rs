@@ -19,10 +19,10 @@ const MOST_CANDIDATES: usize = 64;
 /// This many of the candidates are simply the nearest. The rest are spread more thinly the further they are.
 const CLOSE_CANDIDATES: usize = 16;
 const LARGE_CLUSTER: usize = 4;
-/// Views that show fewer new cells than this, such as a poster's edge, wait until no other is left.
-const WORTHWHILE: f32 = 32.0;
-/// How many standpoints are tried for a worthwhile view once a slight one has been found.
-const MOST_TRIED: usize = 2000;
+/// New cells in one view that make it worth a person's while. Stopping for a poster's edge is not.
+const WORTHWHILE: f32 = 128.0;
+/// How many standpoints are tried for such a view, once a lesser one has been found.
+const MOST_TRIED: usize = 1000;
 /// Turning on the spot takes no walk and loses no other view, so it wins over places that offer up to this much more.
 const TURNING_BONUS: f32 = 3.5;
 
@@ -75,22 +75,23 @@ pub(super) struct Planner<'a> {
     pub shelved: &'a FxHashSet<StandpointId>,
     pub prospects: &'a mut Prospects,
     pub effort: Effort,
-    /// A person can start again, and so need not finish a part before a one-way step.
-    pub can_return: bool,
+    /// A person wants large gaps first, even past a one-way step. The walker has time, and cannot start again.
+    pub is_for_person: bool,
 }
 
 impl Planner<'_> {
     /// Each part of the map is finished before a one-way step leaves it, and dead ends come last.
     pub fn choose(mut self, strategy: Strategy) -> Result<Option<Choice>, Unfinished> {
-        let (points, can_return) = (&self.coverage.atlas.standpoints, self.can_return);
+        let points = &self.coverage.atlas.standpoints;
         let mut order: Vec<_> = self.routes.order.iter().copied().filter(|id| !self.shelved.contains(id)).collect();
         order.sort_by_key(|&id| (Reverse(points.prospects_from(id)), points[id].part));
         let parts = || order.chunk_by(|&a, &b| points[a].part == points[b].part);
-        for part in parts().filter(|_| can_return && strategy == Strategy::Nearest) {
-            if let Some(choice) = self.nearest(part)?.filter(|choice| choice.gain >= WORTHWHILE) {
-                self.prospects.make_room();
-                return Ok(Some(choice));
-            }
+        if self.is_for_person
+            && strategy == Strategy::Nearest
+            && let Some(choice) = self.nearest_for_person(parts())?
+        {
+            self.prospects.make_room();
+            return Ok(Some(choice));
         }
         loop {
             for part in parts() {
@@ -108,37 +109,44 @@ impl Planner<'_> {
 
     fn nearest(&mut self, standpoints: &[StandpointId]) -> Result<Option<Choice>, Unfinished> {
         let coverage = self.coverage;
-        let (mut clusters, mut slight, mut small) = (FxHashMap::default(), None, None);
-        let frontier = LazyCell::new(|| coverage.around_frontier());
-        for (tried, &id) in standpoints.iter().enumerate() {
-            if tried > MOST_TRIED && slight.is_some() {
-                break;
-            }
-            let eye = coverage.atlas.standpoints[id].eye.map(|eye| Aabb { min: eye, max: eye });
-            // A search that goes far would otherwise look round from every standpoint of the map.
-            if tried > MOST_CANDIDATES && !eye.is_some_and(|eye| frontier.iter().any(|&own| in_range(own, eye))) {
-                continue;
-            }
+        let (mut clusters, mut small) = (FxHashMap::default(), None);
+        for id in near_the_frontier(coverage, standpoints) {
             let list = self.prospects.at(coverage, None, (Interest::Unseen, id), &mut self.effort)?;
-            let worthwhile = gains(coverage, None, list, u32::MAX)
-                .iter()
-                .rfold(0, |own, &gain| own << 1 | u32::from(gain >= WORTHWHILE));
-            if worthwhile == 0 && slight.is_some() {
-                continue;
-            }
             for &Prospect { cell, views, .. } in list {
                 let cluster = *clusters.entry(cell).or_insert_with(|| cluster_beside(coverage, cell));
                 if cluster >= LARGE_CLUSTER {
-                    slight.get_or_insert((id, views));
-                    if views & worthwhile != 0 {
-                        return self.choice_at(id, Interest::Unseen, views & worthwhile);
-                    }
+                    return self.choice_at(id, Interest::Unseen, views);
                 } else if cluster > 0 {
                     small.get_or_insert((id, views));
                 }
             }
         }
-        slight.or(small).map_or(Ok(None), |(id, views)| self.choice_at(id, Interest::Unseen, views))
+        small.map_or(Ok(None), |(id, views)| self.choice_at(id, Interest::Unseen, views))
+    }
+
+    /// The nearest worthwhile view of the first part that has one, or else the most new cells for the walk.
+    fn nearest_for_person<'a>(
+        &mut self,
+        parts: impl Iterator<Item = &'a [StandpointId]>,
+    ) -> Result<Option<Choice>, Unfinished> {
+        let (coverage, mut lesser) = (self.coverage, None);
+        for part in parts {
+            let mut best = None;
+            for (tried, id) in near_the_frontier(coverage, part).enumerate() {
+                let list = self.prospects.at(coverage, None, (Interest::Unseen, id), &mut self.effort)?;
+                match best_view(coverage, None, list, u32::MAX) {
+                    Some((_, WORTHWHILE..)) => return self.choice_at(id, Interest::Unseen, u32::MAX),
+                    _ if tried > MOST_TRIED && best.is_some() => break,
+                    Some((_, gain)) => {
+                        let own = score(gain, self.routes.distance(id).unwrap_or(0.0));
+                        best = best.filter(|&(_, best)| best >= own).or(Some((id, own)));
+                    }
+                    None => {}
+                }
+            }
+            lesser = lesser.or(best);
+        }
+        lesser.map_or(Ok(None), |(id, _)| self.choice_at(id, Interest::Unseen, u32::MAX))
     }
 
     fn next_best_view(&mut self, standpoints: &[StandpointId]) -> Result<Option<Choice>, Unfinished> {
@@ -172,8 +180,18 @@ impl Planner<'_> {
     }
 }
 
-/// What each of the `allowed` views would add.
-fn gains(coverage: &Coverage, brief: Option<&Brief>, list: &[Prospect], allowed: u32) -> [f32; VIEWS.len()] {
+/// A search that goes far would otherwise look round from every standpoint of the map.
+fn near_the_frontier(coverage: &Coverage, standpoints: &[StandpointId]) -> impl Iterator<Item = StandpointId> {
+    let frontier = LazyCell::new(|| coverage.around_frontier());
+    let may_see_it = move |&(tried, id): &(usize, StandpointId)| {
+        let eye = coverage.atlas.standpoints[id].eye.map(|eye| Aabb { min: eye, max: eye });
+        tried <= MOST_CANDIDATES || eye.is_some_and(|eye| frontier.iter().any(|&own| in_range(own, eye)))
+    };
+    standpoints.iter().copied().enumerate().filter(may_see_it).map(|(_, id)| id)
+}
+
+/// Which of the `allowed` views gains most, and how much.
+fn best_view(coverage: &Coverage, brief: Option<&Brief>, list: &[Prospect], allowed: u32) -> Option<(usize, f32)> {
     let mut gains = [0.0; VIEWS.len()];
     for prospect in list {
         let (gain, mut views) = (gain_of(coverage, brief, prospect), prospect.views & allowed);
@@ -182,17 +200,7 @@ fn gains(coverage: &Coverage, brief: Option<&Brief>, list: &[Prospect], allowed:
             views &= views - 1;
         }
     }
-    gains
-}
-
-/// Which of the `allowed` views gains most, and how much.
-fn best_view(coverage: &Coverage, brief: Option<&Brief>, list: &[Prospect], allowed: u32) -> Option<(usize, f32)> {
-    gains(coverage, brief, list, allowed)
-        .into_iter()
-        .enumerate()
-        .rev()
-        .filter(|&(_, gain)| gain > 0.0)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
+    gains.into_iter().enumerate().rev().filter(|&(_, gain)| gain > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The size of the largest cluster of frontier cells beside an unseen one, counted no further than matters.

@@ -44,6 +44,7 @@ impl HudState {
         let has_source = capture.is_moving() || (flying && capture.stream.tap == TapKind::Camera);
         let chip = match (capture.session().map(|session| session.advice()), pose) {
             _ if tap == Some(TapState::ConnectedWithoutPosition) => ("Connected, with no position".into(), None),
+            (_, Some(_)) if capture.is_behind() => ("Catching up".into(), None),
             (Some(Advice::Go(suggestion)), Some(pose)) => {
                 let (need, heading) = (suggestion.need, suggestion.heading());
                 let how = match (heading, Turn::between(pose.view, suggestion.view)) {

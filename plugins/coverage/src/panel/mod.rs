@@ -3,20 +3,19 @@
 pub(crate) mod estimate;
 mod game;
 mod results;
+mod sources;
 
 use crate::{
-    Capture, Compact, CoverageCommand, Mapping, Walking,
+    Capture, Compact, CoverageCommand, Mapping,
     atlases::{self, Atlases},
     hud,
-    own_camera::{self, Outing},
-    play_file,
 };
 use bevy::prelude::*;
-use mapscope_core::{CameraMode, CurrentMap, Playback, Timeline, Viewpoint};
+use mapscope_core::{CurrentMap, Timeline};
 use mapscope_coverage::{AtlasError, Settings, Strategy};
 use mapscope_viewer::{
-    egui::{self, Button, Sense, Ui},
-    widgets::{self, ask_for},
+    egui::{self, Sense, Ui},
+    widgets,
 };
 
 const STATES: &str = "Live, Paused or Waiting: whether poses are coming in.\n\
@@ -50,7 +49,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.interact(rect.with_max_y(rect.min.y + 36.0), ui.id().with("states"), Sense::hover()).on_hover_text(STATES);
     hud::paint(ui.painter(), rect, world);
     ui.add_space(2.0);
-    sources(ui, world);
+    sources::show(ui, world);
     preparation(ui, world);
     widgets::job(ui, world, crate::estimates::JOB);
     game::status(ui, world);
@@ -65,54 +64,6 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     widgets::fold(ui, "Figures", false, |ui| results::figures(ui, world));
     widgets::fold(ui, "Saving and sending", false, |ui| results::outputs(ui, world));
     widgets::fold(ui, "Settings", false, |ui| settings(ui, world));
-}
-
-fn sources(ui: &mut Ui, world: &mut World) {
-    let (driven, capture) = (own_camera::is_driven(world), world.resource::<Capture>());
-    let (exploring, playing) = (capture.is_exploring(), capture.is_moving() && !capture.is_exploring());
-    let walking = world.contains_resource::<Walking>();
-    let flying = world.resource::<Viewpoint>().mode == CameraMode::Fly && !walking && !driven;
-    let ready = !world.resource::<Atlases>().is_busy();
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 3.0;
-        let mut button = |text, selected, help| {
-            ui.add_enabled(ready, Button::new(text).selected(selected)).on_hover_text(help).clicked()
-        };
-        if button("Walk", walking, "Explore on foot, which earns EXP") {
-            own_camera::take_over(world, Outing::Walk);
-        }
-        if button("Fly", flying, "Explore freely, as a preview that earns no EXP") {
-            own_camera::take_over(world, Outing::Fly);
-        }
-        if button("Auto-walk", exploring, "Watch a walker follow the suggestions until nothing is left") {
-            world.remove_resource::<crate::LiveTap>();
-            world.resource_mut::<Playback>().playing = true;
-            world.issue::<Mapping>(if exploring { CoverageCommand::Stop } else { CoverageCommand::Explore });
-        }
-        if button("Replay…", playing, "Play a demo or a pose log") {
-            let ask = |dialog: widgets::FileDialog| {
-                dialog.add_filter("Demos and pose logs", &["dem", "jsonl", "txt"]).pick_files()
-            };
-            ask_for(world, ask, |world, paths| play_file(world, &paths[0]));
-        }
-    });
-    widgets::hint(
-        ui,
-        match () {
-            () if walking => "W, A, S, D to walk, drag to look, Space to jump or swim, C to crouch.",
-            () if flying => "W, A, S, D to fly, drag to look. What you see lifts the fog.",
-            () if driven => "Switch the camera to Fly to ride along.",
-            () => "Walk or fly to lift the fog, or watch it being done.",
-        },
-    );
-    if walking
-        && ui
-            .button("Back to the start")
-            .on_hover_text("Out of a pit, or back up a one-way drop. What is mapped stays")
-            .clicked()
-    {
-        own_camera::take_over(world, Outing::WalkFromTheStart);
-    }
 }
 
 fn preparation(ui: &mut Ui, world: &mut World) {

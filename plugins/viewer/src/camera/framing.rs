@@ -9,6 +9,13 @@ pub fn frame_map(world: &mut World) {
     world.insert_resource(WantsFraming);
 }
 
+/// Frames a part of the map instead, even if the whole is yet to be framed.
+pub fn frame_part(world: &mut World, part: mapscope_world::Aabb) {
+    world.remove_resource::<WantsFraming>();
+    let mut view = world.resource_mut::<Viewpoint>();
+    (view.focus, view.distance) = (part.centre(), 2000.0 + part.size().length() * 1.2);
+}
+
 /// Looks at a point from nearby, cutting away whatever hides it.
 pub fn look_at(world: &mut World, point: Vec3) {
     let map = world.resource::<CurrentMap>().0.clone();

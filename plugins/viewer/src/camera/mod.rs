@@ -4,7 +4,7 @@ mod framing;
 mod lens;
 
 pub(crate) use framing::playable_points;
-pub use framing::{frame_map, look_at};
+pub use framing::{frame_map, frame_part, look_at};
 pub use lens::Lens;
 
 use crate::{
