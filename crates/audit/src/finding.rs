@@ -21,6 +21,11 @@ impl Severity {
     pub fn name(self) -> &'static str {
         ["info", "warning", "error"][self as usize]
     }
+
+    /// What one such finding is called.
+    pub fn noun(self) -> &'static str {
+        if self == Self::Info { "note" } else { self.name() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

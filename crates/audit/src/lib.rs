@@ -89,10 +89,10 @@ impl Audit {
 
     /// Such as "1 error, 0 warnings, 3 notes".
     pub fn summary(&self) -> String {
-        let phrase = |(severity, noun): (Severity, &str)| match self.count(severity) {
-            1 => format!("1 {noun}"),
-            count => format!("{count} {noun}s"),
+        let phrase = |severity: Severity| match self.count(severity) {
+            1 => format!("1 {}", severity.noun()),
+            count => format!("{count} {}s", severity.noun()),
         };
-        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")].map(phrase).join(", ")
+        [Severity::Error, Severity::Warning, Severity::Info].map(phrase).join(", ")
     }
 }

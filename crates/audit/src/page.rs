@@ -20,7 +20,7 @@ impl Chapter {
         let rounded = |point| frame.pixel(point).round().as_ivec2();
         let finding = |finding: &Finding| {
             let is_new = changes.is_some_and(|changes| changes.broken.contains(finding));
-            json!({"is": finding, "cause": finding.cause(), "pixel": finding.position.map(rounded), "new": is_new})
+            json!({"is": finding, "noun": finding.severity.noun(), "cause": finding.cause(), "pixel": finding.position.map(rounded), "new": is_new})
         };
         let route = mapscope_nav::waypoints(&map.nav, &map.flow.route).into_iter().filter(|_| audit.scope.spawns);
         let route: Vec<_> = route.map(rounded).map(|pixel| format!("{},{}", pixel.x, pixel.y)).collect();

@@ -128,6 +128,8 @@ impl Verdict {
 
     /// A sentence or two that name the cause.
     pub fn explain(&self, map: &Map) -> String {
+        /// Nav that is further overhead than this belongs to another floor.
+        const A_STOREY: f32 = 82.0;
         let cause = match (self.judgement, self.outcome) {
             (None, _) => {
                 return "It never came to rest, so it was never judged, and its money is lost after 30 s.".into();
@@ -135,6 +137,10 @@ impl Verdict {
             (Some(Judgement::NoNav(NavMiss::OffMesh)), _) => {
                 "The game pays it, because it is off the mesh: no nav area lies over or under it.".into()
             }
+            (Some(Judgement::NoNav(NavMiss::Sunk(area, depth))), _) if depth > A_STOREY => format!(
+                "The game pays it, because its floor has no nav here: area {} is {depth:.0} units overhead.",
+                map.nav[area].id
+            ),
             (Some(Judgement::NoNav(NavMiss::Sunk(area, depth))), _) => {
                 format!(
                     "The game pays it, because it is sunk {depth:.0} units beneath area {}; 5 are allowed.",

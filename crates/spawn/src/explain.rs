@@ -63,6 +63,19 @@ impl Explanation {
             (None, count, _) => format!("{count} of 6 classes could spawn here, if no nearer band has a place first."),
         }
     }
+
+    /// The cvars that bear on why it is refused or never searched.
+    pub fn cvars(&self) -> Vec<&'static str> {
+        let refusals = self.classes.iter().filter_map(|(_, own)| own.as_ref()?.1.verdict.err());
+        let mut names: Vec<_> = match self.unlisted {
+            Some(Unlisted::TooFar(_)) => vec!["inf_SpawnDistanceMax"],
+            Some(Unlisted::Excluded(_)) => vec!["inf_SpawnDistanceMin"],
+            _ => refusals.flat_map(|refusal| refusal.cvars()).copied().collect(),
+        };
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
 }
 
 impl Director {

@@ -136,7 +136,7 @@ impl Judge<'_> {
             if score.total > 0.0 && score.total >= self.settings.score_floor {
                 Ok(score)
             } else {
-                Err(Refusal::Score(score.total))
+                Err(Refusal::Score(score))
             }
         };
         let verdict = run();

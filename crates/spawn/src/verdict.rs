@@ -29,7 +29,7 @@ pub enum Refusal {
     Visible(Client),
     Hurt(EntityId),
     Path,
-    Score(f32),
+    Score(Score),
 }
 
 /// The plugin's counters.
@@ -116,7 +116,46 @@ impl Refusal {
             Self::Visible(client) => format!("survivor {client} can probably see it (estimated)"),
             Self::Hurt(entity) => format!("it touches the box of {}", world.describe_entity(entity)),
             Self::Path => "the point itself has no short enough path to its owner".into(),
-            Self::Score(total) => format!("it scores only {total:.0}"),
+            Self::Score(score) => format!("it scores only {:.0}", score.total),
+        }
+    }
+
+    /// In a word or two.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::OwnerInvalid => "no owner",
+            Self::BehindBudget | Self::Behind { .. } => "too far behind",
+            Self::Flags => "forbidden area",
+            Self::Cooldown => "just used",
+            Self::BucketFull => "bucket full",
+            Self::Separation => "near a spawn",
+            Self::TooNear { .. } => "too near",
+            Self::OutsideBand => "outside the band",
+            Self::Stuck(_) => "stuck",
+            Self::Visible(_) => "seen",
+            Self::Hurt(_) => "would be hurt",
+            Self::Path => "path too long",
+            Self::Score(_) => "score too low",
+        }
+    }
+
+    /// The cvars that move this filter's limit.
+    pub fn cvars(self) -> &'static [&'static str] {
+        match self {
+            Self::BehindBudget => &["inf_spawn_behind_eval_budget"],
+            Self::Behind { .. } => &["inf_score_behind_reject_gap", "inf_score_behind_reject_gap_hjc"],
+            Self::BucketFull => &["inf_spawn_bucket_ratio"],
+            Self::Separation => &["inf_spawn_sep_radius", "inf_spawn_sep_ttl"],
+            Self::TooNear { .. } => &["inf_SpawnDistanceMin"],
+            Self::Visible(_) => &["inf_VisEyeRayMode"],
+            Self::Score(_) => &["inf_spawn_score_floor", "inf_score_behind_per_flow", "inf_score_low_height_per_100"],
+            Self::OwnerInvalid
+            | Self::Flags
+            | Self::Cooldown
+            | Self::OutsideBand
+            | Self::Stuck(_)
+            | Self::Hurt(_)
+            | Self::Path => &[],
         }
     }
 }

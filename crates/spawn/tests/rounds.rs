@@ -239,3 +239,13 @@ fn every_cvar_reads_back_what_it_writes() {
     assert_eq!(caps, [[1; 6], [1, 1, 2, 1, 2, 1], [2, 1, 2, 1, 2, 2], [3, 1, 3, 1, 3, 3]]);
     assert_eq!(Preset::find("simple").unwrap().settings().pool_size(), 12);
 }
+
+#[test]
+fn the_cvars_that_explanations_name_exist() {
+    let mut round = round(&MAPS[0], Settings::default(), 50.0, Situation::Together, 1);
+    round.play(1, &Progress::default(), |_, _| ()).unwrap();
+    let explained = MAPS[0].nav.areas().step_by(3).map(|(index, area)| round.director.explain(index, area.centre, &[]));
+    let names: std::collections::BTreeSet<_> = explained.flat_map(|own| own.cvars()).collect();
+    assert!(names.len() >= 5, "{names:?}");
+    assert!(names.iter().all(|name| Cvar::ALL.iter().any(|cvar| cvar.name == *name)), "{names:?}");
+}

@@ -27,7 +27,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let Some(audit) = findings else { return };
     widgets::section(ui, &audit.summary());
     for (number, finding) in (1..).zip(&audit.findings) {
-        ui.colored_label(theme::paint(colour_of(finding.severity)), format!("{number}. {}", finding.severity.name()));
+        ui.colored_label(theme::paint(colour_of(finding.severity)), format!("{number}. {}", finding.severity.noun()));
         if ui.add(egui::Button::new(&finding.message).wrap().min_size(egui::vec2(ui.available_width(), 0.0))).clicked()
         {
             show::finding(world, finding);

@@ -37,11 +37,11 @@ impl Inspect for FindingInspector {
         let finding = &self.0;
         ui.colored_label(
             theme::paint(colour_of(finding.severity)),
-            format!("{}: {}", finding.severity.name(), finding.kind.name().replace('_', " ")),
+            format!("{}: {}", finding.severity.noun(), finding.kind.name().replace('_', " ")),
         );
         ui.label(&finding.message);
         if !finding.cause().is_empty() {
-            widgets::hint(ui, format!("Cause: {}.", finding.cause()));
+            widgets::hint(ui, format!("Look at {}.", finding.cause()));
         }
         finding.setpos.clone().into_iter().for_each(|command| widgets::copyable(ui, command));
         widgets::section(ui, "What usually fixes it");

@@ -64,8 +64,7 @@ pub(crate) fn plugin(app: &mut App) {
         layer(
             BY_REST,
             "By place of rest",
-            Swatch::Ramp(theme::HEAT, ["few".into(), "most".into()]),
-            "Where packs that are not simply collectable end up",
+            Swatch::Keys(Vec::new()), "Where packs that are not simply collectable end up. A column has its verdict's colour, and grows with their number",
         ),
     ])
     .add_overlay(paint)

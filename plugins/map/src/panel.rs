@@ -91,8 +91,11 @@ fn search(ui: &mut Ui, world: &mut World, map: &Map) {
         *found_in = Arc::downgrade(&map.world);
     }
     let found = found.clone();
-    let result =
-        |ui: &mut Ui, text: String| ui.add(egui::Button::new(text).frame_when_inactive(false).truncate()).clicked();
+    let mut takes_first = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let mut result = |ui: &mut Ui, text: String| {
+        ui.add(egui::Button::new(text).frame_when_inactive(false).truncate()).clicked()
+            || std::mem::take(&mut takes_first)
+    };
     let area = wanted.parse().ok().and_then(|id| map.nav.index_of(mapscope_nav::AreaId(id)));
     if let Some(area) = area.filter(|_| result(ui, format!("Nav area {wanted}"))) {
         camera::look_at(world, map.nav[area].middle());

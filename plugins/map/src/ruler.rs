@@ -56,16 +56,16 @@ pub(crate) fn panel(ui: &mut Ui, world: &mut World) {
         fact(ui, "Straight", format!("{:.0} units", from.distance(to)));
         let walked = |way: &[Vec3]| way.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>();
         let units = |length: Option<f32>| length.map_or("no path".into(), |length| format!("{length:.0} units"));
-        fact(ui, "Along the nav", units(ruler.path.as_ref().map(|(_, way)| walked(way))));
+        fact(ui, "Along the nav", units(ruler.path.as_ref().map(|(_, way)| walked(way))))
+            .on_hover_text("The line that is drawn. The nav runs through doors, open or closed");
         fact(ui, "As the game counts", units(ruler.path.as_ref().map(|&(distance, _)| distance)))
             .on_hover_text("From the centre of one area to that of the next");
         let blocker = map.world.collision.ray(from + EYE, to + EYE, Filter::SIGHT).hit;
         let clear = if map.world.level.has_geometry() { "clear" } else { "unknown without the map" };
-        fact(
-            ui,
-            "Sight at eye height",
-            blocker.map_or(clear.into(), |hit| format!("blocked by {}", map.world.describe_obstacle(hit.obstacle))),
-        );
+        fact(ui, "Sight at eye height", if blocker.is_some() { "blocked" } else { clear });
+        blocker
+            .into_iter()
+            .for_each(|hit| _ = widgets::hint(ui, format!("By {}.", map.world.describe_obstacle(hit.obstacle))));
     } else if ruler.active {
         widgets::hint(ui, "Click two points in the scene.");
     }
@@ -74,6 +74,10 @@ pub(crate) fn panel(ui: &mut Ui, world: &mut World) {
 pub(crate) fn paint(overlay: &Overlay, world: &mut World) {
     if world.resource_ref::<mapscope_core::MapOpened>().is_changed() {
         world.insert_resource(Ruler::default());
+    } else if let [from, to] = world.resource::<Ruler>().ends[..]
+        && world.resource_ref::<CurrentMap>().is_changed()
+    {
+        world.resource_mut::<Ruler>().path = path(world.resource::<CurrentMap>(), from, to);
     }
     let ruler = world.resource::<Ruler>();
     if world.resource::<Layers>().tool == MapEditing::NAME {

@@ -30,30 +30,41 @@ impl Inspect for PlaceInspector {
         let director = world.resource::<SpawnDirector>();
         let map = &director.ground().map;
         ui.strong(format!("Nav area {}", map.nav[self.area].id));
-        ui.label(explanation.summary(&map.world));
-        if let Some(Err(refusal)) = world.resource::<WaveRecord>().inspected.get(&self.area).map(|own| own.verdict) {
-            widgets::hint(ui, format!("This wave's search refused it: {}.", refusal.describe(&map.world)));
+        let summary = explanation.summary(&map.world);
+        ui.label(&summary);
+        let then = world.resource::<WaveRecord>().inspected.get(&self.area).and_then(|own| own.verdict.err());
+        if let Some(reason) = then.map(|own| own.describe(&map.world)).filter(|own| !summary.contains(own)) {
+            widgets::hint(ui, format!("That is as things stand now. When this wave's search came here, {reason}."));
         }
         for (class, judged) in explanation.classes.iter().filter(|_| explanation.unlisted.is_none()) {
             match judged.map(|(band, inspection)| (band, inspection.verdict)) {
-                Some((band, Ok(score))) => {
-                    let title = format!("{class}: scores {:.0} in band {}", score.total, band.number);
+                Some((band, verdict @ (Ok(score) | Err(Refusal::Score(score))))) => {
+                    let low = if verdict.is_ok() { "" } else { ", too low" };
+                    let title = format!("{class}: scores {:.0} in band {}{low}", score.total, band.number);
                     widgets::fold_as(ui, class.name(), &title, |ui| {
                         score_terms(ui, &score, *class, director.settings())
                     });
                 }
                 Some((_, Err(refusal))) => {
-                    _ = fact(ui, &class.to_string(), refusal.counter().name())
-                        .on_hover_text(refusal.describe(&map.world))
+                    _ = fact(ui, &class.to_string(), refusal.label())
+                        .on_hover_text(widgets::sentence(&refusal.describe(&map.world)))
                 }
                 None => _ = fact(ui, &class.to_string(), "outside its range"),
             }
+        }
+        let mut wanted = None;
+        for (index, name) in explanation.cvars().into_iter().enumerate() {
+            if index == 0 {
+                section(ui, "Cvars that bear on it");
+            }
+            wanted = wanted.or(ui.link(name).on_hover_text("Show it under Settings").clicked().then_some(name));
         }
         sight_facts(ui, &explanation, &map.world);
         section(ui, "Area");
         fact(ui, "Bucket", director.ground().buckets[self.area].map_or("unknown".into(), |bucket| bucket.to_string()))
             .on_hover_text("Progress in whole per cent, after 2200 units are added to the flow");
         area_facts(ui, world, self.area);
+        wanted.into_iter().for_each(|name| crate::panel::show_cvar(world, name));
     }
 
     fn overlay(&self, overlay: &Overlay, world: &mut World) {

@@ -4,9 +4,10 @@ use crate::{
     egui::{self, Response, RichText, Sense, Ui, WidgetText},
     theme::{self, paint},
 };
-use bevy::prelude::*;
-use mapscope_core::{Jobs, Rgb, Subsystem, Timeline};
+use bevy::{platform::time::Instant, prelude::*};
+use mapscope_core::{Jobs, Notices, Rgb, Subsystem, Timeline};
 pub use rfd::FileDialog;
+use std::time::Duration;
 
 /// A small heading.
 pub fn section(ui: &mut Ui, title: &str) {
@@ -17,6 +18,14 @@ pub fn section(ui: &mut Ui, title: &str) {
 /// A heading that folds its contents away.
 pub fn fold(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
     egui::CollapsingHeader::new(title).default_open(open).show(ui, contents);
+}
+
+/// A closed fold that something elsewhere can open and bring into view.
+pub fn fold_on_call(ui: &mut Ui, title: &str, is_called_for: bool, contents: impl FnOnce(&mut Ui)) {
+    let fold = egui::CollapsingHeader::new(title).open(is_called_for.then_some(true)).show(ui, contents);
+    if is_called_for {
+        fold.header_response.scroll_to_me(Some(egui::Align::TOP));
+    }
 }
 
 /// A closed fold whose title changes, and so cannot be its id.
@@ -147,11 +156,15 @@ pub fn ask_for(
     then: impl FnOnce(&mut World, Vec<std::path::PathBuf>) + Send + 'static,
 ) {
     let work = |progress: &mapscope_map::Progress| {
-        progress.begin("Choosing a file", 0).ok().and_then(|()| ask(rfd::FileDialog::new()))
+        let began = Instant::now();
+        (progress.begin("Choosing a file", 0).ok().and_then(|()| ask(rfd::FileDialog::new())), began.elapsed())
     };
-    world.resource_mut::<Jobs>().start("Dialog", work, |world, paths| {
-        if let Some(paths) = paths.filter(|paths| !paths.is_empty()) {
-            then(world, paths);
-        }
+    world.resource_mut::<Jobs>().start("Dialog", work, |world, (paths, took)| match paths {
+        Some(paths) if !paths.is_empty() => then(world, paths),
+        // The library answers alike when the user backs out and when there is no dialog to show. Nobody is this quick.
+        _ if cfg!(target_os = "linux") && took < Duration::from_millis(250) => world
+            .resource_mut::<Notices>()
+            .error("there is no file dialog on this system; install xdg-desktop-portal or zenity"),
+        _ => {}
     });
 }

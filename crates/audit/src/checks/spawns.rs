@@ -70,8 +70,12 @@ fn stretches(map: &Map, stops: &[Stop], audit: &mut Audit) {
                 (first, last) if first == last => format!("At {first} % of the route,"),
                 (first, last) => format!("From {first} to {last} % of the route, up to"),
             };
+            let commonest = worst.rejections.iter().max_by_key(|&(_, count)| count).filter(|own| own.1 > 0);
+            let cause = commonest
+                .filter(|_| kind != Kind::SpawnsBehind)
+                .map_or(String::new(), |(counter, _)| format!(" The commonest refusal is {}.", counter.name()));
             let message = format!(
-                "{place} {:.0} % {words}{}.",
+                "{place} {:.0} % {words}{}.{cause}",
                 100.0 * share(worst),
                 if traced { "" } else { ", by estimated sight" }
             );

@@ -38,7 +38,7 @@ cvars! {
         low_pressure: [f32; 6] = [0.12, 0.2, 0.27, 0.34, 0.5, 0.5], "inf_ai_wave_low_si_ratio", 0..=1, "Share of SI left at which the kill phase may end, at each level";
         survivor_limit: usize = 4, "survivor_limit", 1..=32, "Team size, for the rule on how many may be down";
         antibait_enabled: bool = true, "inf_antibait_enable", 0..=1, "Hold waves while the team waits for them";
-        antibait_mode: bool = true, "inf_AntiBaitMode", 0..=1, "Must also be on for anti-bait";
+        antibait_mode: bool = true, "inf_AntiBaitMode", 0..=1, "Anti-bait needs this as well as inf_antibait_enable";
     }
     "Classes" {
         enabled_classes: usize = 63, "inf_EnableSIoption", 0..=63, "Sum of Smoker 1, Boomer 2, Hunter 4, Spitter 8, Jockey 16, Charger 32";
@@ -58,11 +58,11 @@ cvars! {
         charger_override: i32 = -1, "inf_charger_limit", -1..=64, "Overrides z_charger_limit unless -1";
         control_cooldown: f32 = 1.0, "inf_DeathCooldownKiller", 0..=600, "Seconds before a control class is refilled";
         support_cooldown: f32 = 2.0, "inf_DeathCooldownSupport", 0..=600, "Seconds before a support class is refilled";
-        cooldown_bypass: f32 = 1.5, "inf_DeathCooldown_BypassAfter", 0..=600, "Seconds without a spawn that waive those cooldowns";
-        cooldown_underfill: f32 = 0.5, "inf_DeathCooldown_Underfill", 0..=1, "Share of the limit alive below which they are waived";
+        cooldown_bypass: f32 = 1.5, "inf_DeathCooldown_BypassAfter", 0..=600, "Seconds without a spawn that waive the refill cooldowns";
+        cooldown_underfill: f32 = 0.5, "inf_DeathCooldown_Underfill", 0..=1, "Share of the limit alive below which the refill cooldowns are waived";
         unlock_count: i32 = -1, "inf_support_unlock_killers", -1..=64, "Control SI needed before support; -1 uses the ratio";
-        unlock_ratio: f32 = 0.4, "inf_support_unlock_ratio", 0..=1, "The same, as a share of the limit";
-        unlock_grace: f32 = 1.0, "inf_support_unlock_grace", 0..=600, "Longest that support waits for them, in seconds";
+        unlock_ratio: f32 = 0.4, "inf_support_unlock_ratio", 0..=1, "Control SI needed before support, as a share of the limit";
+        unlock_grace: f32 = 1.0, "inf_support_unlock_grace", 0..=600, "Longest that support waits for control SI, in seconds";
         gate_waive_chance: f32 = 0.15, "inf_support_gate_waive_prob", 0..=1, "Chance that support does not wait in a wave";
         scarcity_jitter: f32 = 0.06, "inf_class_scarcity_jitter", 0..=1, "Randomness in the order of classes";
     }
@@ -85,12 +85,12 @@ cvars! {
         separation_memory: f32 = 1.5, "inf_spawn_sep_ttl", 0..=600, "How long a spawn counts as recent, in seconds";
         bucket_ratio: f32 = 0.0, "inf_spawn_bucket_ratio", 0..=100, "Most SI in one bucket, as a share of the limit; 0 is off";
         borrow_flow: bool = true, "inf_NavBucketMapInvalid", 0..=1, "Areas without flow borrow the nearest area's";
-        borrow_radius: f32 = 2000.0, "inf_NavBucketAssignRadius", 0..=1000000, "How far they look, in units; 0 is unlimited";
+        borrow_radius: f32 = 2000.0, "inf_NavBucketAssignRadius", 0..=1000000, "How far an area without flow looks for one to borrow from, in units; 0 is unlimited";
         boss_buffer: f32 = 2200.0, "versus_boss_buffer", 0..=100000, "Added to flow before bucketing, in units";
         behind_gap: i32 = 8, "inf_score_behind_reject_gap", -1..=100, "Buckets that an area may trail its owner; -1 is off";
-        behind_gap_melee: i32 = 4, "inf_score_behind_reject_gap_hjc", -1..=100, "The same for Hunter, Jockey and Charger; -1 uses the general gap";
+        behind_gap_melee: i32 = 4, "inf_score_behind_reject_gap_hjc", -1..=100, "Buckets that a Hunter's, Jockey's or Charger's area may trail its owner; -1 uses the general gap";
         behind_soft_bucket: i32 = 90, "inf_score_behind_soft_pct", 0..=101, "Owner's bucket from which trailing is only penalised";
-        behind_budget: usize = 32, "inf_spawn_behind_eval_budget", 0..=100000, "Such trailing rows admitted in a band; 0 is all";
+        behind_budget: usize = 32, "inf_spawn_behind_eval_budget", 0..=100000, "Rows far behind the owner that a band admits near the route's end; 0 is all";
     }
     "Score" {
         distance_weights: PerClass<f32> = PerClass([1.2, 0.9, 1.05, 0.95, 1.35, 1.6]), "inf_score_w_dist", -100..=100, "Weight of distance: Smoker, Boomer, Hunter, Spitter, Jockey, Charger";
@@ -100,14 +100,14 @@ cvars! {
         width_scales: [f32; 6] = [1.25, 1.15, 1.08, 1.0, 1.0, 1.0], "inf_ai_dist_width_scale", 0..=100, "Widens the best distance at each level";
         sweet_offsets: [f32; 6] = [0.0; 6], "inf_ai_dist_sweet_offset", -1..=1, "Moves the best distance at each level, as a share of the band";
         behind_penalty: f32 = 2.0, "inf_score_behind_per_flow", 0..=1000, "Points off for each bucket behind";
-        behind_melee_scale: f32 = 2.5, "inf_score_behind_hjc_scale", 0..=1000, "Multiplies that for Hunter, Jockey and Charger";
+        behind_melee_scale: f32 = 2.5, "inf_score_behind_hjc_scale", 0..=1000, "Multiplies the points off for trailing, for Hunter, Jockey and Charger";
         behind_cap: f32 = 100.0, "inf_score_behind_cap", 0..=1000, "Most points off for trailing";
         low_start: f32 = 50.0, "inf_score_low_height_start", 0..=100000, "Depth below the owner's feet at which a penalty begins, in units";
         low_per_100: f32 = 10.0, "inf_score_low_height_per_100", 0..=1000, "Points off for each 100 units of depth";
-        low_behind_scale: f32 = 2.0, "inf_score_low_height_behind_multiplier", 0..=1000, "Multiplies that when also behind";
+        low_behind_scale: f32 = 2.0, "inf_score_low_height_behind_multiplier", 0..=1000, "Multiplies the points off for low ground when also behind";
         low_cap: f32 = 100.0, "inf_score_low_height_cap", 0..=1000, "Most points off for low ground";
         high_start: f32 = 64.0, "inf_nav_high_sort_min_height", 0..=100000, "Rise above the eye at which high ground begins, in units";
-        high_per_50: f32 = 3.0, "inf_score_high_height_per_50", 0..=1000, "Smoker's and Hunter's bonus for each 50 units of it";
+        high_per_50: f32 = 3.0, "inf_score_high_height_per_50", 0..=1000, "Smoker's and Hunter's bonus for each 50 units of high ground";
         high_cap: f32 = 20.0, "inf_score_high_height_cap", 0..=1000, "Most bonus for high ground";
         bad_flow_penalty: f32 = 30.0, "inf_flow_bad_penalty_points", 0..=1000, "Off the flow term where an area's own flow is invalid";
         kernel_radius: f32 = 280.0, "inf_spawn_kernel_radius", 1..=100000, "How far crowding reaches, in units";
@@ -116,24 +116,24 @@ cvars! {
     }
     "Capacity" {
         auto_capacity: bool = true, "SI_target_limit_auto", 0..=1, "Work out each survivor's capacity from the limit";
-        manual_capacity: usize = 3, "SI_target_limit_manual", 0..=100, "Capacity while that is off";
+        manual_capacity: usize = 3, "SI_target_limit_manual", 0..=100, "Each survivor's capacity while SI_target_limit_auto is off";
         runner_only: bool = true, "SI_target_rushman_scope", 0..=1, "1 raises only a runner's capacity; 0 raises everyone's";
     }
     "Teleport" {
         teleport: bool = true, "inf_TeleportSi", 0..=1, "Respawn SI that are left behind unseen";
-        teleport_after: f32 = 5.0, "inf_TeleportCheckTime", 0..=600, "Seconds unseen before that";
-        teleport_after_runner: f32 = 1.5, "inf_TeleportRunnerFast", 0..=600, "The same while someone runs ahead";
+        teleport_after: f32 = 5.0, "inf_TeleportCheckTime", 0..=600, "Seconds unseen before an SI that is left behind respawns";
+        teleport_after_runner: f32 = 1.5, "inf_TeleportRunnerFast", 0..=600, "Seconds unseen before an SI respawns while someone runs ahead";
         teleport_grace: f32 = 2.5, "inf_TeleportSpawnGrace", 0..=600, "Seconds after birth in which an SI is left alone";
-        teleport_distance_min: f32 = 400.0, "inf_TeleportDistanceMin", 0..=100000, "Exclusion radius for those respawns, in units";
-        teleport_distance: f32 = 400.0, "inf_TeleportDistance", 0..=100000, "Replaces it unless 400";
+        teleport_distance_min: f32 = 400.0, "inf_TeleportDistanceMin", 0..=100000, "Exclusion radius when an SI that was left behind respawns, in units";
+        teleport_distance: f32 = 400.0, "inf_TeleportDistance", 0..=100000, "Replaces inf_TeleportDistanceMin unless 400";
         ignore_incapacitated_sight: bool = true, "inf_IgnoreIncappedSurvivorSight", 0..=1, "Incapacitated survivors see nothing in teleport checks";
     }
     "Single-target mode" {
         high_sort_scales: PerClass<f32> = PerClass([0.85, 1.0, 0.95, 1.0, 1.0, 1.0]), "inf_nav_high_sort_scale", -100..=100, "Moves high ground up the list, by class";
         shuffle: bool = true, "inf_spawn_candidate_shuffle", 0..=1, "Shuffle each page of rows";
         near_quota: usize = 6, "inf_spawn_budget_near", 0..=100, "Pool places for the near third of a ring";
-        middle_quota: usize = 5, "inf_spawn_budget_mid", 0..=100, "Pool places for the middle third";
-        far_quota: usize = 1, "inf_spawn_budget_far", 0..=100, "Pool places for the far third";
+        middle_quota: usize = 5, "inf_spawn_budget_mid", 0..=100, "Pool places for the middle third of a ring";
+        far_quota: usize = 1, "inf_spawn_budget_far", 0..=100, "Pool places for the far third of a ring";
     }
     "Stand-ins" {
         team_speed: f32 = 180.0, "mapscope_team_speed", 1..=2000, "How fast a walking team moves, in units a second";

@@ -7,9 +7,11 @@ pub(crate) use mission::open_mission;
 
 use crate::{Cash, CashArena, CashCommand, CashLedger, Spread};
 use bevy::prelude::*;
-use mapscope_cash::{DefenderClass, RuleVersion, Victim, VictimKind};
-use mapscope_core::{CurrentMap, FrameSystems, Playback, Timeline};
+use mapscope_cash::{DefenderClass, RuleVersion, Rules, Victim, VictimKind};
+use mapscope_core::{CurrentMap, FrameSystems, MapOpened, Playback, SceneSeed, Timeline};
+use mapscope_map::Seed;
 use mapscope_viewer::{
+    ViewerApp,
     egui::{self, Ui},
     widgets::{self, choice, fact, fold, hint, section},
 };
@@ -41,17 +43,36 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Controls>()
         .init_resource::<analysis::Results>()
         .init_resource::<mission::Forecast>()
+        .add_overlay(analysis::number_spots)
         .add_systems(
             Update,
-            ((analysis::forget, mission::forget).run_if(resource_changed::<CurrentMap>), analysis::draw_heat)
+            (
+                (analysis::outdate, mission::outdate).run_if(inputs_have_changed),
+                (analysis::forget, mission::forget).run_if(resource_changed::<MapOpened>),
+                analysis::draw_heat,
+            )
                 .chain()
                 .in_set(FrameSystems::Draw),
         );
 }
 
+fn inputs_have_changed(
+    map: Res<CurrentMap>,
+    arena: Res<CashArena>,
+    seed: Res<SceneSeed>,
+    mut last: Local<(Rules, Seed)>,
+) -> bool {
+    let now = (arena.rules, seed.0);
+    (std::mem::replace(&mut *last, now) != now) | map.is_changed()
+}
+
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.heading("Mann vs. Machine cash");
-    hint(ui, "Click the map to kill a robot there. Click a pack for its story, and anything else with Shift.");
+    if !world.resource::<Playback>().playing && world.track::<Cash>().is_running(world) {
+        widgets::warning(ui, "Paused. Press P to let the packs fly, or the period key to move them on by one tick.");
+    } else {
+        hint(ui, "Click the map to kill a robot there. Click a pack for its story, and anything else with Shift.");
+    }
     let map = world.resource::<CurrentMap>();
     if !map.world.level.has_geometry() {
         widgets::warning(ui, "There is no geometry for cash to land on. Drop the .bsp here.");
@@ -94,7 +115,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         }
     });
     fold(ui, "Rules", false, |ui| rules(ui, world));
-    fold(ui, "Mission", false, |ui| mission::show(ui, world));
+    mission::show(ui, world);
     world.insert_resource(Controls { follow: world.resource::<Controls>().follow, ..controls });
 }
 

@@ -4,7 +4,7 @@ mod settings;
 mod sweep;
 mod team;
 
-pub(crate) use settings::open_cfg;
+pub(crate) use settings::{open_cfg, show_cvar};
 
 use crate::{
     SearchLog, SpawnCommand, SpawnDirector, Spawns,
@@ -45,7 +45,8 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.add_space(4.0);
     fold(ui, "Refusals so far", false, |ui| rejection_bars(ui, &world.resource::<SpawnDirector>().totals.rejections));
     fold(ui, "Search for one class", false, |ui| one_class(ui, world));
-    fold(ui, "Settings", false, |ui| settings::show(ui, world));
+    let is_called_for = std::mem::take(&mut world.resource_mut::<settings::Controls>().is_called_for);
+    widgets::fold_on_call(ui, "Settings", is_called_for, |ui| settings::show(ui, world));
     fold(ui, "Sweep the route", false, |ui| sweep::show(ui, world));
     fold(ui, "Search log", false, |ui| log(ui, world.resource::<SearchLog>()));
     fold(ui, "What is a stand-in", false, |ui| {
@@ -95,18 +96,22 @@ fn counters(ui: &mut Ui, director: &Director, alive: usize) {
         Phase::Countdown { ends } => format!("next in {:.0} s", ends.seconds_since(director.now).ceil()),
         Phase::Held { .. } => "held by anti-bait".into(),
     };
-    fact(ui, &format!("Wave {}{}", director.clock.wave, if director.breach { ", a breach" } else { "" }), phase);
+    fact(ui, &format!("Wave {}{}", director.clock.wave, if director.breach { ", a breach" } else { "" }), phase).on_hover_text(
+"A wave is placed, fought in the kill phase, and followed by a countdown. Anti-bait holds it back from a team that stands waiting; a wave released on such a team is a breach, and leads with the control classes");
     let queue: Vec<_> = director.queued().map(initial).collect();
-    fact(ui, "Queue", if queue.is_empty() { "empty".into() } else { queue.join(" ") });
+    fact(ui, "Queue", if queue.is_empty() { "empty".into() } else { queue.join(" ") })
+        .on_hover_text("The classes still to be placed");
     let search = director.search_state();
     let of_search = |text: &dyn Fn(mapscope_spawn::SearchState) -> String| search.map_or("–".into(), text);
     fact(
         ui,
         "Band",
         of_search(&|own| format!("{} {}, {:.0}–{:.0} units", own.class, own.band.number, own.band.lo, own.band.hi)),
-    );
+    )
+    .on_hover_text("The ring of path distance that is being searched, and for which class");
     fact(ui, "Inspected", of_search(&|own| format!("{} of {}", own.inspected, own.rows)));
-    fact(ui, "Pool", of_search(&|own| format!("{} of {}", own.pool, director.settings().pool_size())));
+    fact(ui, "Pool", of_search(&|own| format!("{} of {}", own.pool, director.settings().pool_size())))
+        .on_hover_text("Places that have passed every filter. The best of them is taken");
     let totals = director.totals;
     fact(ui, "Spawned", format!("{}, {alive} alive", totals.spawned))
         .on_hover_text(format!("{} by the fallback, {} after a teleport", totals.by_fallback, totals.teleported));

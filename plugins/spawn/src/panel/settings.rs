@@ -13,7 +13,14 @@ pub(super) struct Controls {
     filter: String,
     /// The cvar being typed into, and the text so far.
     typing: Option<(&'static str, String)>,
-    problem: Option<String>,
+    /// The cvar whose last value was refused, and why.
+    problem: Option<(&'static str, String)>,
+    /// The fold is to open and come into view.
+    pub is_called_for: bool,
+}
+
+pub(crate) fn show_cvar(world: &mut World, name: &str) {
+    world.insert_resource(Controls { filter: name.into(), is_called_for: true, ..default() });
 }
 
 pub(crate) fn open_cfg(world: &mut World, path: &Path) {
@@ -53,7 +60,6 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     });
     let editor = world.resource_mut::<Controls>().into_inner();
     ui.add(egui::TextEdit::singleline(&mut editor.filter).hint_text("Find a cvar").desired_width(f32::INFINITY));
-    editor.problem.iter().for_each(|problem| widgets::warning(ui, problem));
     let wanted = editor.filter.trim().to_lowercase();
     for group in Cvar::ALL.chunk_by(|a, b| a.group == b.group) {
         let matching =
@@ -95,5 +101,6 @@ fn row(ui: &mut Ui, cvar: &'static Cvar, settings: &mut Settings, editor: &mut C
         }
     };
     widgets::row(ui, name, field).on_hover_text(format!("{}\n{}. Default {default}.", cvar.name, cvar.help));
-    entered.into_iter().for_each(|text| editor.problem = cvar.set(settings, &text).err());
+    entered.into_iter().for_each(|text| editor.problem = cvar.set(settings, &text).err().map(|own| (cvar.name, own)));
+    editor.problem.iter().filter(|own| own.0 == cvar.name).for_each(|(_, problem)| widgets::warning(ui, problem));
 }

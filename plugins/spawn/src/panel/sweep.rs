@@ -4,9 +4,10 @@ use crate::{SpawnDirector, Spawns, draw::HEAT};
 use bevy::prelude::*;
 use egui_plot::{GridInput, GridMark, Line, Plot};
 use mapscope_core::{CurrentMap, Jobs, Layers, SceneSeed, Swatch, Timeline};
+use mapscope_map::Seed;
 use mapscope_nav_plugin::area_mesh;
 use mapscope_spawn::{
-    Rejections, Situation,
+    Rejections, Settings, Situation,
     sweep::{RouteSweep, Stop, SweepPlan},
 };
 use mapscope_viewer::{Batches, egui::Ui, linear, theme, widgets};
@@ -15,16 +16,19 @@ const JOB: &str = "Route sweep";
 const WAVES_A_STOP: u32 = 40;
 
 #[derive(Resource, Default)]
-pub(super) struct Sweep(Option<RouteSweep>);
+pub(super) struct Sweep {
+    result: Option<RouteSweep>,
+    made_with: (Settings, Seed),
+}
 
 pub(super) fn forget(mut sweep: ResMut<Sweep>, mut jobs: ResMut<Jobs>) {
-    sweep.0 = None;
+    sweep.result = None;
     jobs.cancel(JOB);
 }
 
 pub(super) fn draw_heat(sweep: Res<Sweep>, map: Res<CurrentMap>, mut layers: ResMut<Layers>, mut batches: Batches) {
     if sweep.is_changed() {
-        let count = |area| sweep.0.as_ref().map_or(0, |sweep| sweep.heat[area]);
+        let count = |area| sweep.result.as_ref().map_or(0, |sweep| sweep.heat[area]);
         let most = map.nav.indices().map(count).max().unwrap_or(0);
         let colour = |area| {
             (count(area) > 0)
@@ -53,11 +57,17 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
         let (ground, settings, seed) =
             (director.ground().clone(), director.settings().clone(), world.resource::<SceneSeed>().0);
         let work = move |progress: &_| {
-            SweepPlan { ground: &ground, settings: &settings, waves_per_stop: WAVES_A_STOP, seed }.run(progress, None)
+            let plan = SweepPlan { ground: &ground, settings: &settings, waves_per_stop: WAVES_A_STOP, seed };
+            Sweep { result: plan.run(progress, None).ok(), made_with: (settings, seed) }
         };
-        world.resource_mut::<Jobs>().start(JOB, work, |world, sweep| world.insert_resource(Sweep(sweep.ok())));
+        world.resource_mut::<Jobs>().start(JOB, work, |world, sweep| world.insert_resource(sweep));
     }
-    let Some(RouteSweep { stops, .. }) = &world.resource::<Sweep>().0 else { return };
+    let Sweep { result: Some(RouteSweep { stops, .. }), made_with: (settings, seed) } = world.resource() else {
+        return;
+    };
+    if settings != world.resource::<SpawnDirector>().settings() || *seed != world.resource::<SceneSeed>().0 {
+        widgets::warning(ui, "The settings or the seed have changed since. Run it again.");
+    }
     widgets::hint(ui, "Against progress in per cent. Click a plot to stand the team there.");
     let mut clicked = None;
     for (title, _, series) in Stop::PLOTS {
