@@ -140,3 +140,25 @@ fn with_a_baseline_only_what_got_worse_fails() {
     std::fs::write(&baseline, json(starved, &[]).to_string()).unwrap();
     assert_eq!(exit_code(starved), Some(0));
 }
+
+#[test]
+fn a_misspelt_cvar_and_a_mission_that_is_cut_short_are_pointed_out() {
+    let files = [
+        ("spawn --cfg", "a.cfg", "inf_SpawnDistanceMn 500\nsv_cheats 1", "did you mean inf_SpawnDistanceMin?"),
+        (
+            "cash --drops 50 --mission",
+            "a.pop",
+            "r { Wave { WaveSpawn { TotalCurrency 5 TotalCount 1 TFBot { }",
+            "3 blocks open",
+        ),
+    ];
+    for (command, name, text, expected) in files {
+        let folder = mapscope_trials::Folder::with(&[(name, text.as_bytes())]);
+        let output = support::run(command, &[&folder.path(name)]);
+        let warnings = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.success() && warnings.contains(expected) && !warnings.contains("sv_cheats"),
+            "{warnings}"
+        );
+    }
+}

@@ -85,7 +85,12 @@ fn grown(from: &[Finding], to: &[Finding]) -> Vec<Finding> {
             let slack = if finding.noise > 0.0 { 3.0 * finding.noise.hypot(other.noise) } else { 0.25 * other.size };
             finding.size <= other.size + slack && (finding.noise > 0.0 || other.severity >= finding.severity)
         };
-        finding.severity >= Severity::Warning && !from.iter().filter(same).any(covers)
+        // Summed, because one stop more or less can join or split two stretches.
+        let stops = |all: &[Finding]| {
+            all.iter().filter(|own| own.kind == finding.kind).map(|own| own.stops as f64).sum::<f64>()
+        };
+        let has_spread = finding.stops > 0 && stops(from) > 0.0 && stops(to) > stops(from) * 1.5 + 2.0;
+        finding.severity >= Severity::Warning && (has_spread || !from.iter().filter(same).any(covers))
     };
     to.iter().filter(is_new).cloned().collect()
 }

@@ -119,6 +119,9 @@ pub struct Finding {
     pub size: f32,
     /// The standard error of `size`, where that comes from random draws.
     pub noise: f32,
+    /// How many of the route sweep's stops it spans. 0 for other findings, and where a baseline does not say.
+    #[serde(default)]
+    pub stops: usize,
     #[serde(skip)]
     pub scene: Scene,
 }
@@ -137,6 +140,7 @@ impl Finding {
             entities: vec![],
             size: 1.0,
             noise: 0.0,
+            stops: 0,
             scene: Scene::Place,
         }
     }

@@ -94,7 +94,7 @@ fn heat_maps(map: &Map, audit: &Audit, frame: &Frame) -> Vec<Value> {
         let cells = cash.by_place_of_rest.iter().map(|(&(cell, _), spot)| (cube(cell), spot.packs)).collect();
         heat_map("Where cash that is not simply collectable comes to rest", "packs", cells)
     });
-    spawns.chain(cash).collect()
+    spawns.chain(cash).filter(|heat| heat["cells"] != json!([])).collect()
 }
 
 fn plots(stops: &[Stop]) -> Value {
@@ -107,5 +107,10 @@ fn plots(stops: &[Stop]) -> Value {
         };
         json!({"title": title, "top": top as u32, "lines": Vec::from_iter(series.iter().map(line))})
     };
-    Value::from_iter(Stop::PLOTS.iter().map(|(title, step, series)| plot(title, *step, series)))
+    Value::from_iter(
+        Stop::PLOTS
+            .iter()
+            .filter(|(.., series)| stops.iter().any(|stop| series[0].1(stop).is_some()))
+            .map(|(title, step, series)| plot(title, *step, series)),
+    )
 }

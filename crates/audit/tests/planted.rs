@@ -264,6 +264,13 @@ fn a_baseline_tells_what_broke_from_what_is_only_noise() {
     assert_eq!(Changes::between(&[], &audit).broken, fixed.fixed);
     assert_eq!(Changes::between(before, &run(&map.with_edits(Edits::default()), 1)), Changes::default());
 
+    let spanning = |stops| Vec::from_iter(before.iter().map(|own| mapscope_audit::Finding { stops, ..own.clone() }));
+    let wider = Audit { findings: spanning(13), ..audit.clone() };
+    assert_eq!(
+        [0, 7, 10].map(|stops| Changes::between(&spanning(stops), &wider).broken.is_empty()),
+        [true, false, true]
+    );
+
     let mut unmarked = bare.clone();
     unmarked.entities.retain(|entity| entity.class != "info_survivor_position");
     let nav_alone = Map::of_level("", Default::default(), Some(nav_of(&bare)));

@@ -24,6 +24,15 @@ impl Block {
         read_block(&mut Tokens::new(text).peekable(), 0)
     }
 
+    /// How many blocks are still open where a text ends. Files in the wild leave one so.
+    pub fn left_open(text: &str) -> usize {
+        Tokens::new(text).fold(0, |open: usize, (_, token)| match token {
+            Token::Open => open + 1,
+            Token::Close => open.saturating_sub(1),
+            _ => open,
+        })
+    }
+
     /// Every text value under `key`.
     pub fn texts<'a>(&'a self, key: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
         self.0.iter().filter_map(move |(name, value)| match value {

@@ -71,9 +71,24 @@ impl CfgReport {
     pub(crate) fn set(&mut self, settings: &mut Settings, name: &str, value: &str) -> Result<(), String> {
         match Cvar::find(name) {
             Some(cvar) => cvar.set(settings, value).map(|()| self.applied += 1),
-            None => Ok(_ = self.ignored.insert(name.to_lowercase())),
+            None => {
+                let name = name.to_lowercase();
+                if self.ignored.insert(name.clone())
+                    && let Some(meant) = misspelt(&name)
+                {
+                    self.warnings.push(format!("{name} was ignored; did you mean {meant}?"));
+                }
+                Ok(())
+            }
         }
     }
+}
+
+/// The cvar that an unknown name is one slip away from.
+fn misspelt(name: &str) -> Option<&'static str> {
+    let is_close =
+        |known: &&str| known.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(&known.to_lowercase(), name) == 1;
+    Cvar::ALL.iter().map(|cvar| cvar.name).find(is_close)
 }
 
 /// Looks under the `cfg` folder, then beside the file, where copies taken from a server tend to lie.

@@ -4,6 +4,7 @@ use crate::{Findings, NAME, colour_of, show, start};
 use bevy::prelude::*;
 use mapscope_audit::{Chapter, html};
 use mapscope_core::{CurrentMap, Jobs, Notices};
+use mapscope_spawn_plugin::SpawnDirector;
 use mapscope_viewer::{
     egui::{self, Ui},
     theme,
@@ -13,6 +14,10 @@ use mapscope_viewer::{
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.heading("Audit");
     hint(ui, "Checks the nav, spawns, cash and coverage for faults that would otherwise be found by playing.");
+    let changed = world.get_resource::<SpawnDirector>().map_or(0, |director| director.settings().changed().len());
+    if changed > 0 {
+        hint(ui, format!("It takes the Spawns tab's cvars, of which you have changed {changed}."));
+    }
     let findings = world.get_resource::<Findings>().cloned();
     if !widgets::job(ui, world, NAME) {
         ui.horizontal(|ui| {

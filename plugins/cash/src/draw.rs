@@ -137,7 +137,9 @@ fn paint(overlay: &Overlay, world: &mut World) {
             && !(newest && size > 9.0 && pack.end.is_none() && !overlay.is_hidden(pack.position))
         {
             let size = size.clamp(if total > TRAILED { 3.0 } else { 6.0 }, 9.0);
-            let dimmed = pack.end == Some(End::Expired) || (pack.end.is_none() && pack.is_dimmed(0.5));
+            // One under a roof would seem to lie on it.
+            let is_hidden = total <= EDGED && overlay.is_hidden(pack.position);
+            let dimmed = is_hidden || pack.end == Some(End::Expired) || (pack.end.is_none() && pack.is_dimmed(0.5));
             let edge_and_dot = [(size + 2.0, egui::Color32::from_black_alpha(160)), (size, theme::paint(colour))];
             for &(size, colour) in &edge_and_dot[2 - layers..] {
                 dots.add_colored_rect(

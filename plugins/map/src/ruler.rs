@@ -62,10 +62,8 @@ pub(crate) fn panel(ui: &mut Ui, world: &mut World) {
             .on_hover_text("From the centre of one area to that of the next");
         let blocker = map.world.collision.ray(from + EYE, to + EYE, Filter::SIGHT).hit;
         let clear = if map.world.level.has_geometry() { "clear" } else { "unknown without the map" };
-        fact(ui, "Sight at eye height", if blocker.is_some() { "blocked" } else { clear });
-        blocker
-            .into_iter()
-            .for_each(|hit| _ = widgets::hint(ui, format!("By {}.", map.world.describe_obstacle(hit.obstacle))));
+        let blocked = blocker.map(|hit| format!("blocked by {}", map.world.describe_obstacle(hit.obstacle)));
+        fact(ui, "Sight at eye height", blocked.unwrap_or(clear.into()));
     } else if ruler.active {
         widgets::hint(ui, "Click two points in the scene.");
     }

@@ -48,7 +48,13 @@ fn names(flags: &impl bitflags::Flags) -> String {
 pub fn area_facts(ui: &mut Ui, world: &mut World, index: AreaIndex) {
     let map = world.resource::<CurrentMap>().0.clone();
     let area = &map.nav[index];
-    let flow = map.flow.raw[index].map(|flow| format!("{flow:.0} units, {:.0} %", map.flow.percent(flow)));
+    let flow = map.flow.raw[index].map(|flow| {
+        if flow > map.flow.max {
+            format!("{flow:.0} units, past the goal")
+        } else {
+            format!("{flow:.0} units, {:.0} %", map.flow.percent(flow))
+        }
+    });
     fact(ui, "Flow", flow.unwrap_or("cut off from the start".into()));
     if let Some(reach) = world.resource::<NavField>().field.as_ref().and_then(|field| field.get(index)) {
         fact(

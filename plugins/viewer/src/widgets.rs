@@ -53,10 +53,15 @@ pub fn row(ui: &mut Ui, name: impl Into<WidgetText>, value: impl FnOnce(&mut Ui)
     egui::Sides::new().shrink_left().show(ui, name, value).0
 }
 
-/// A name and a short value on one line.
+/// A name and a value on one line, or where that would cut it off, the value beneath.
 pub fn fact(ui: &mut Ui, name: &str, value: impl ToString) -> Response {
+    let (value, font) = (value.to_string(), egui::TextStyle::Body.resolve(ui.style()));
+    if ui.painter().layout_no_wrap(format!("{name}  {value}"), font, paint(theme::TEXT)).size().x > ui.available_width()
+    {
+        return ui.weak(name) | ui.indent(name, |ui| ui.add(egui::Label::new(value).wrap())).inner;
+    }
     let name = |ui: &mut Ui| ui.weak(name);
-    let value = |ui: &mut Ui| ui.add(egui::Label::new(value.to_string()).truncate());
+    let value = |ui: &mut Ui| ui.add(egui::Label::new(value).truncate());
     let (name, value) = egui::Sides::new().shrink_right().height(15.0).show(ui, name, value);
     name | value
 }

@@ -188,7 +188,8 @@ pub fn run(mut arguments: Arguments) -> Result<Report> {
     let others = [arguments.gsi.is_some(), arguments.explore, arguments.estimate.is_some()].map(usize::from);
     ensure!(
         files.len() + others.iter().sum::<usize>() == 1,
-        "give one source of poses: --poses LOG_OR_DEMO, --gsi PORT, --estimate INPUT_CSV or --explore"
+        "give one source of poses: --poses LOG_OR_DEMO, --gsi PORT, --estimate INPUT_CSV or --explore. \
+         A scenario gives only its map; hand off its own poses from the window"
     );
     arguments.poses = files.pop();
 

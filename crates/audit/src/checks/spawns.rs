@@ -14,13 +14,15 @@ use mapscope_nav::{
     search::{clusters, forward, spread_fully},
 };
 use mapscope_spawn::{
-    Ground,
+    Counter, Ground,
     sweep::{STALL_SECONDS, Stop, SweepPlan},
 };
 use mapscope_world::Aabb;
 use std::sync::Arc;
 
 const WAVES_A_STOP: u32 = 40;
+const FORBIDDEN: &str =
+    "Spawn attributes forbid most places: clear CHECKPOINT, RESCUE_CLOSET and RESCUE_VEHICLE where they do not belong.";
 
 pub(crate) fn check(map: &Map, plan: &AuditPlan, audit: &mut Audit, progress: &Progress) -> Result<(), Cancelled> {
     if map.nav.is_empty()
@@ -71,11 +73,12 @@ fn stretches(map: &Map, stops: &[Stop], audit: &mut Audit) {
                 (first, last) => format!("From {first} to {last} % of the route, up to"),
             };
             let commonest = worst.rejections.iter().max_by_key(|&(_, count)| count).filter(|own| own.1 > 0);
-            let cause = commonest
-                .filter(|_| kind != Kind::SpawnsBehind)
-                .map_or(String::new(), |(counter, _)| format!(" The commonest refusal is {}.", counter.name()));
+            let commonest = commonest.map(|(counter, _)| counter).filter(|_| kind != Kind::SpawnsBehind);
+            let none =
+                if stops.iter().all(|stop| stop.spawned == 0) { " No SI spawns anywhere on the route." } else { "" };
+            let cause = commonest.map_or(String::new(), |own| format!(" The commonest refusal is {}.", own.name()));
             let message = format!(
-                "{place} {:.0} % {words}{}.{cause}",
+                "{place} {:.0} % {words}{}.{none}{cause}",
                 100.0 * share(worst),
                 if traced { "" } else { ", by estimated sight" }
             );
@@ -83,7 +86,8 @@ fn stretches(map: &Map, stops: &[Stop], audit: &mut Audit) {
             let finding =
                 Finding::new(kind, severity, message).in_areas(map, &Vec::from_iter(map.nav.area_at(worst.position)));
             let finding = finding.at(worst.position).with_share(share(worst), worst.waves as f32);
-            audit.findings.push(Finding { scene: Scene::Team(worst.percent as f32), ..finding });
+            let fix = if commonest == Some(Counter::Flags) { FORBIDDEN.into() } else { finding.fix.clone() };
+            audit.findings.push(Finding { scene: Scene::Team(worst.percent as f32), stops: run.len(), fix, ..finding });
         }
     }
 }

@@ -20,8 +20,13 @@ impl Mission {
         let parse = |name: &dyn std::fmt::Display, bytes: &[u8]| {
             Block::parse(&text(bytes)).map_err(|error| OpenError::new(name, error))
         };
-        let mut files = vec![parse(&path.display(), &read_file(path)?)?];
-        let (mut mission, mut seen) = (Self::default(), BTreeSet::new());
+        let (bytes, mut mission, mut seen) = (read_file(path)?, Self::default(), BTreeSet::new());
+        let mut files = vec![parse(&path.display(), &bytes)?];
+        if let open @ 2.. = Block::left_open(&text(&bytes)) {
+            mission.warnings.push(format!(
+                "the file ends with {open} blocks open, so waves may be missing; check its braces, or copy it again"
+            ));
+        }
         let mut next = 0;
         while let Some(file) = files.get(next) {
             let bases: Vec<_> =

@@ -31,6 +31,9 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     ui.heading("Special infected spawns");
     hint(ui, "The AnneHappy plugin's rules, not the stock Director's. Drag a survivor; click any floor to ask why.");
     let map = world.resource::<CurrentMap>();
+    if map.kind == mapscope_map::MapKind::Sandbox {
+        hint(ui, "Ctrl+drag builds and erases walls.");
+    }
     if map.nav.is_empty() {
         return widgets::warning(ui, "This map has no nav, so nothing can spawn. Drop its .nav here.");
     } else if !map.world.level.has_geometry() {
