@@ -44,4 +44,6 @@ fn a_path_from_windows_is_found_or_explained() {
     let MapSource::Files(paths) = Scenario::read(&folder.path("a.ron")).unwrap().map else { panic!("it names files") };
     assert_eq!(paths.iter().map(|path| std::fs::read(path).unwrap()).collect::<Vec<_>>(), [b"map", b"nav"]);
     assert!(read(r#"(version: 1, map: Files(["C:\maps\a.bsp"]))"#).unwrap_err().contains("write /"));
+    let absent = read(r#"(version: 1, map: Files(["gone.bsp"]))"#).unwrap().source(Vec::new());
+    assert!(absent.unwrap_err().contains("gone.bsp; put that file beside it"));
 }

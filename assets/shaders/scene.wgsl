@@ -89,5 +89,7 @@ fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
             rgb *= 1.0 - 0.13 * grid_line(point + 0.5, footprint, facing / 2u, 64.0);
         }
     }
-    return vec4(rgb, colour.a);
+    // Glass and water are never mapped, and must not pass for fog.
+    let is_faint = look.is_map > 0.0 && veil.voxel_size > 0.0 && colour.a < 1.0;
+    return vec4(rgb, select(colour.a, colour.a * 0.3, is_faint));
 }

@@ -9,7 +9,7 @@ use mapscope_core::{
     scenario::{Scenario, is_scenario},
 };
 use mapscope_formats::setpos::SetPos;
-use mapscope_map::{GameFolder, Map, MapSource, OpenError, OpenOptions, Progress, Seed, has_extension};
+use mapscope_map::{GameFolder, Map, OpenError, OpenOptions, Progress, Seed, has_extension};
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Default)]
@@ -104,7 +104,7 @@ impl Common {
         );
         let scenario = scenarios.first().map(|path| Scenario::read(path)).transpose()?;
         let saved = scenario.clone().unwrap_or_default();
-        let source = if files.is_empty() { saved.map } else { MapSource::Files(files) };
+        let source = saved.source(files).map_err(|problem| OpenError::new(scenarios[0].display(), problem))?;
         let overrides = self.overrides();
         let mut map = source.open(&overrides.options.clone().over(saved.options), progress)?;
 

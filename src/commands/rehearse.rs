@@ -13,7 +13,7 @@ pub struct Arguments {
     /// The folder for the input log, the true poses and the depth images
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// How much of the walker's route to play, up to an hour
+    /// Seconds of the walker's route to play, up to an hour. A player's turns and starts make it take longer
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u16).range(1..=3600))]
     seconds: u16,
     /// The size of the smooth error in each depth image, up to 0.5

@@ -64,7 +64,7 @@ pub(crate) fn plugin(app: &mut App) {
         layer(
             BY_REST,
             "By place of rest",
-            Swatch::Keys(Vec::new()), "Where packs that are not simply collectable end up. A column has its verdict's colour, and grows with their number",
+            Swatch::Colour(colour_of(Outcome::NoNav)), "Where packs that are not simply collectable end up. A column has its verdict's colour, and grows with their number",
         ),
     ])
     .add_overlay(paint)

@@ -53,6 +53,17 @@ impl Scenario {
         }
     }
 
+    /// Its map, unless there are `files` to stand in for that.
+    pub fn source(&self, files: Vec<PathBuf>) -> Result<MapSource, String> {
+        match &self.map {
+            _ if !files.is_empty() => Ok(MapSource::Files(files)),
+            MapSource::Files(own) if let Some(absent) = own.iter().find(|path| !path.exists()) => {
+                Err(format!("it needs {}; put that file beside it, or open the two together", absent.display()))
+            }
+            source => Ok(source.clone()),
+        }
+    }
+
     pub fn has_track(&self, name: &str) -> bool {
         self.tracks.contains_key(name)
     }
@@ -160,8 +171,10 @@ pub fn open_scenario(world: &mut World, path: &Path, files: Vec<PathBuf>) {
         Ok(scenario) => scenario,
         Err(error) => return world.resource_mut::<Notices>().error(error),
     };
-    let (source, name) =
-        (if files.is_empty() { scenario.map.clone() } else { MapSource::Files(files) }, path.display().to_string());
+    let (source, name) = match scenario.source(files) {
+        Ok(source) => (source, path.display().to_string()),
+        Err(problem) => return world.resource_mut::<Notices>().error(OpenError::new(path.display(), problem)),
+    };
     load_then(world, source, scenario.options.clone(), move |world, map| {
         if let Err(problem) = scenario.restore(world, map) {
             world.resource_mut::<Notices>().error(OpenError::new(name, problem));

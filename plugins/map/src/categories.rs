@@ -9,6 +9,7 @@ pub(crate) enum Category {
     Trigger,
     RespawnRoom,
     Blocker,
+    Door,
     Mover,
     Solid,
     PlayerSpawn,
@@ -25,12 +26,13 @@ pub(crate) enum Category {
 }
 
 impl Category {
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 17] = {
         use Category::*;
         [
             Trigger,
             RespawnRoom,
             Blocker,
+            Door,
             Mover,
             Solid,
             PlayerSpawn,
@@ -57,6 +59,7 @@ impl Category {
             _ if class == "trigger_finale" => Self::Finale,
             _ if has(&["trigger_", "changelevel", "func_capturezone"]) => Self::Trigger,
             _ if has(&["_blocker", "func_playerinfected_clip"]) => Self::Blocker,
+            _ if solidity::is_door(entity) => Self::Door,
             _ if has(&["_door", "elevator", "movelinear", "train", "func_rotating", "func_plat"])
                 && has(&["func_", "prop_"]) =>
             {
@@ -101,7 +104,8 @@ impl Category {
             Self::Trigger => ("Triggers", theme::ORANGE, None),
             Self::RespawnRoom => ("Respawn rooms", theme::BLUE, None),
             Self::Blocker => ("Blocker entities", theme::RED, None),
-            Self::Mover => ("Doors, lifts, movers", [196, 150, 110], None),
+            Self::Door => ("Doors", [196, 150, 110], None),
+            Self::Mover => ("Lifts and movers", [196, 150, 110], None),
             Self::Solid => ("Other solid entities", theme::GREY, None),
             Self::PlayerSpawn => ("Player spawns", theme::TEXT, Some('👤')),
             Self::AlarmCar => ("Alarm cars", theme::RED, Some('🚗')),
@@ -119,7 +123,7 @@ impl Category {
 
     /// Scenarios store it, so a label that is reworded must leave its old words here.
     pub fn id(self) -> LayerId {
-        LayerId(self.facts().0)
+        LayerId(if self == Self::Mover { "Doors, lifts, movers" } else { self.facts().0 })
     }
 
     pub fn colour(self) -> Rgb {
@@ -142,6 +146,8 @@ impl Category {
         let layer = Layer::new(self.id(), label, group, swatch, "Click one in the scene for its keys and outputs");
         match self {
             Self::Mover | Self::Solid => layer,
+            // Coverage looks and walks through doors, so there one would only be a patch of fog that never lifts.
+            Self::Door => layer.on_only_in(&["Map", "Spawns", "Cash", "Audit"]),
             Self::Trigger | Self::RespawnRoom | Self::Blocker | Self::PlayerSpawn => layer.off(),
             _ => layer.on_only_in(&["Map"]),
         }

@@ -25,6 +25,10 @@ pub(crate) struct Search {
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let map = world.resource::<CurrentMap>().0.clone();
+    if map.name.is_empty() {
+        hint(ui, "No map is open. Drop a .bsp, .nav or add-on here.");
+        return;
+    }
     ui.add(egui::Label::new(egui::RichText::new(&map.name).heading()).truncate());
     match map.kind {
         MapKind::Demo => {

@@ -50,9 +50,9 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
         audit.findings.extend(findings.iter().filter(|finding| finding.kind == kind).take(MOST).cloned());
     }
     if !unknown.is_empty() {
-        audit
-            .skipped
-            .push(format!("Cash that ends up within 256 units of the {} models that were not found.", unknown.len()));
+        let left_out =
+            analysis.packs.percent_text(spots.iter().filter(|spot| !is_sure(spot)).map(|spot| spot.packs).sum());
+        audit.skipped.push(format!("The {left_out} of cash that goes astray within 256 units of the {} models that were not found. A trap there may be worse than it is listed.", unknown.len()));
     }
     audit.cash = Some(analysis);
     Ok(())

@@ -57,8 +57,10 @@ pub(super) fn number_spots(overlay: &Overlay, world: &mut World) {
         return;
     };
     for (index, Spot { example, .. }) in spots.iter().enumerate().take(MOST_SPOTS).rev() {
-        let radius = if results.chosen == Some(index) { 12.0 } else { 9.0 };
-        overlay.badge(example.place() + Vec3::Z * 72.0, index + 1, radius, colour_of(example.outcome));
+        // The chosen one has its pack and that pack's label.
+        if results.chosen != Some(index) {
+            overlay.badge(example.place() + Vec3::Z * 72.0, index + 1, 9.0, colour_of(example.outcome));
+        }
     }
 }
 

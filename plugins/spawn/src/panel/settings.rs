@@ -65,7 +65,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
         let matching =
             group.iter().filter(|cvar| format!("{} {}", cvar.name, cvar.help).to_lowercase().contains(&wanted));
         let rows = |ui: &mut Ui| matching.for_each(|cvar| row(ui, cvar, &mut settings, editor));
-        if wanted.is_empty() { widgets::fold(ui, group[0].group, false, rows) } else { _ = ui.scope(rows) }
+        if wanted.is_empty() { widgets::fold(ui, group[0].group, false, rows) } else { rows(ui) }
     }
     if settings != before {
         world.issue::<Spawns>(SpawnCommand::Settings(settings.changed()));

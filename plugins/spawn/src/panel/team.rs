@@ -33,15 +33,15 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
         }
     });
     let situations = [
-        (Situation::Together, "Together"),
-        (Situation::OneRunningAhead, "Runner"),
-        (Situation::OneDown, "One down"),
-        (Situation::PastNinety, "Past 90 %"),
+        (Situation::Together, "Together", "In a loose file"),
+        (Situation::OneRunningAhead, "Runner", "Survivor 1 is far ahead of the rest"),
+        (Situation::OneDown, "One down", "Survivor 4 is incapacitated"),
+        (Situation::PastNinety, "Past 90 %", "Near the end, where SI may come from far behind"),
     ];
     ui.horizontal_wrapped(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 5.0);
-        for (situation, label) in situations {
-            if ui.button(label).clicked() {
+        for (situation, label, help) in situations {
+            if ui.button(label).on_hover_text(help).clicked() {
                 world.issue::<Spawns>(place_team(world, percent, situation));
             }
         }

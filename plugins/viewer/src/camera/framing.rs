@@ -6,12 +6,20 @@ use mapscope_core::{CameraMode, CurrentMap, Viewpoint};
 
 /// Frames the playable part of the map.
 pub fn frame_map(world: &mut World) {
-    world.insert_resource(WantsFraming);
+    match world.get_resource().filter(|_| world.resource::<CurrentMap>().name.is_empty()) {
+        Some(&FramedPart(part)) => frame_part(world, part),
+        None => world.insert_resource(WantsFraming),
+    }
 }
+
+/// What is framed while no map is open.
+#[derive(Resource)]
+struct FramedPart(mapscope_world::Aabb);
 
 /// Frames a part of the map instead, even if the whole is yet to be framed.
 pub fn frame_part(world: &mut World, part: mapscope_world::Aabb) {
     world.remove_resource::<WantsFraming>();
+    world.insert_resource(FramedPart(part));
     let mut view = world.resource_mut::<Viewpoint>();
     (view.focus, view.distance) = (part.centre(), 2000.0 + part.size().length() * 1.2);
 }

@@ -43,7 +43,7 @@ fn dialog(context: &egui::Context, title: &str, contents: impl FnOnce(&mut Ui)) 
 }
 
 fn help(ui: &mut Ui) {
-    const CONTROLS: [(&str, &str); 8] = [
+    const CONTROLS: [(&str, &str); 14] = [
         ("Orbit, look around, or pan when top-down", "Drag"),
         ("Pan", "Right or middle drag"),
         ("Zoom towards the pointer", "Wheel"),
@@ -52,6 +52,12 @@ fn help(ui: &mut Ui) {
         ("Change tab", "1, 2, 3 …"),
         ("Copy the camera as a setpos line", "Ctrl+C"),
         ("Go to a setpos line", "Ctrl+V"),
+        ("Spawns: next candidate, whole wave", "C, N"),
+        ("Spawns: move the whole team", "Shift+drag"),
+        ("Spawns: block an area, or build in the sandbox", "Ctrl+click, Ctrl+drag"),
+        ("Cash: inspect without a kill", "Shift+click"),
+        ("Walking: jump or swim", "Space"),
+        ("Walking: crouch", "C"),
     ];
     CONTROLS.into_iter().for_each(|(what, how)| _ = widgets::fact(ui, what, how));
     for (label, keys) in Action::ALL.map(Action::describe) {

@@ -121,6 +121,10 @@ fn remembered<T: Clone + Send + Sync + 'static>(ui: &Ui, name: &str, find: impl 
     value
 }
 
+fn folder_name(path: &Path) -> Option<String> {
+    Some(path.parent()?.file_name()?.to_string_lossy().into())
+}
+
 /// What tells one scene of a map from another.
 fn age_and_size(path: &Path) -> Option<String> {
     let file = path.metadata().ok().filter(|_| mapscope_core::scenario::is_scenario(path))?;
@@ -134,8 +138,9 @@ fn age_and_size(path: &Path) -> Option<String> {
 
 fn file_list(ui: &mut Ui, world: &mut World, title: &str, find: impl FnOnce() -> Vec<PathBuf>) {
     ui.menu_button(title, |ui| {
-        let paths =
-            remembered(ui, title, || Vec::from_iter(find().into_iter().map(|path| (age_and_size(&path), path))));
+        let paths = remembered(ui, title, || {
+            Vec::from_iter(find().into_iter().map(|path| (age_and_size(&path).or_else(|| folder_name(&path)), path)))
+        });
         if paths.is_empty() {
             ui.weak("None yet");
         }

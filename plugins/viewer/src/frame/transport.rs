@@ -57,10 +57,11 @@ pub(super) fn camera_bar(ui: &mut Ui, world: &mut World, scene: egui::Rect) {
     let area = egui::Area::new("camera".into())
         .pivot(egui::Align2::CENTER_TOP)
         .fixed_pos(scene.center_top() + egui::vec2(0.0, 8.0));
-    area.fade_in(false).show(ui.ctx(), |ui| plate.show(ui, |ui| ui.horizontal(|ui| camera_controls(ui, world))));
+    area.fade_in(false)
+        .show(ui.ctx(), |ui| plate.show(ui, |ui| ui.horizontal(|ui| camera_controls(ui, world, scene.width()))));
 }
 
-fn camera_controls(ui: &mut Ui, world: &mut World) {
+fn camera_controls(ui: &mut Ui, world: &mut World, room: f32) {
     ui.spacing_mut().item_spacing.x = 3.0;
     let view = *world.resource::<Viewpoint>();
     for action in [CameraMode::Orbit, CameraMode::Fly, CameraMode::TopDown].map(Action::Camera) {
@@ -75,10 +76,10 @@ fn camera_controls(ui: &mut Ui, world: &mut World) {
     }
     Action::FrameMap.button(ui, world, "Frame", false);
     ui.add_space(8.0);
-    ui.weak("Cutaway");
+    ui.weak(if room < 520.0 { "Cut" } else { "Cutaway" });
     let range = cutaway_range(world);
     let mut height = view.cutaway.unwrap_or(*range.end());
-    ui.spacing_mut().slider_width = 150.0;
+    ui.spacing_mut().slider_width = (room - 370.0).clamp(50.0, 150.0);
     let slider = egui::Slider::new(&mut height, range.clone())
         .show_value(false)
         .smart_aim(false)

@@ -58,7 +58,9 @@ pub(super) fn read(bytes: impl Read, player: Player, feed: &Feed) -> Result<bool
         _ if watcher.last_tick.is_none() => return Err("it ends before play begins; record it again".into()),
         Player::Recorder if watcher.own_slot.is_none() && finished && watcher.pawns.len() > 1 => {
             let shown = watcher.camera.unwrap_or_default();
-            feed.send(Event::Notice(format!("This demo has players {numbers}. Player {shown} was shown.")));
+            feed.send(Event::Notice(format!(
+                "This demo has players {numbers}. Player {shown} was shown; mapscope coverage --player picks another."
+            )));
         }
         Player::Recorder => {}
         // Showing other players during a match would be a cheat.
