@@ -91,5 +91,5 @@ fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
     }
     // Glass and water are never mapped, and must not pass for fog.
     let is_faint = look.is_map > 0.0 && veil.voxel_size > 0.0 && colour.a < 1.0;
-    return vec4(rgb, select(colour.a, colour.a * 0.3, is_faint));
+    return vec4(rgb, select(colour.a, colour.a * 0.55, is_faint));
 }

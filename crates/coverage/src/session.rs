@@ -189,6 +189,10 @@ impl Session {
         }
     }
 
+    pub(crate) fn restart_guidance(&mut self) {
+        self.guide.start_over();
+    }
+
     /// As [`Self::steer`] last left it.
     pub fn advice(&self) -> &Advice {
         &self.advice

@@ -39,6 +39,9 @@ impl Walker {
     pub fn step(&mut self, session: &mut Session) -> Vec<Pose> {
         if self.steps > 0 {
             session.steer_from(Some(self.bound_for), false, Effort::UNLIMITED);
+        } else {
+            // What a person was advised depends on frames, and a replay must take the same route.
+            session.restart_guidance();
         }
         let (rate, mut passed) = (session.settings.rate, Vec::new());
         let Some(atlas) = session.atlas() else { return Vec::new() };

@@ -9,7 +9,7 @@ use mapscope_coverage::{
     spec::{CaptureSpec, SpecError},
 };
 use mapscope_map::{Map, MapSource, Seed};
-use mapscope_world::{Filter, ViewAngles};
+use mapscope_world::{Filter, ViewAngles, wrapped};
 use rand::RngExt;
 
 /// The finished session, and how far the walker had gone when a quarter of the cells had three angles.
@@ -131,24 +131,61 @@ fn a_place_visited_without_gain_is_shelved() {
     }
 }
 
-/// Nobody stands exactly on a ring or looks exactly along an arrow, and that must not hold anyone up.
-#[test]
-fn a_careless_person_who_follows_the_suggestions_soon_maps_most_of_the_demo_map() {
-    let (atlas, mut rng) = (atlas_of(&Map::demo()), Seed(1).rng());
-    let start = atlas.eye_above(atlas.standpoints[atlas.start().unwrap()].feet);
-    let (mut session, mut pose) = (Session::new(atlas.clone()), Pose::new(0.0, start, ViewAngles::default()));
-    let (mut followed, mut suggestions) = (None, 0);
-    while session.observe(pose, None).is_none() || session.figures().mapped() < Some(0.9) {
-        let Suggestion { way, view, .. } = suggestion(&mut session);
-        let (goal, mut miss) = (way[way.len() - 1].feet, |most: f32| rng.random_range(-most..most));
-        if followed.replace((goal, view)) != Some((goal, view)) {
-            pose.eye = atlas.eye_above(goal) + Vec3::new(miss(12.0), miss(12.0), 0.0);
-            pose.view = ViewAngles { pitch: view.pitch + miss(15.0), yaw: view.yaw + miss(15.0) };
-            suggestions += 1;
+/// Seconds until 90 % for someone who does what the chip says at a player's pace, but never quite exactly.
+fn follow_the_chip(atlas: &Atlas) -> f64 {
+    let (mut session, mut rng) = (Session::new(atlas.clone()), Seed(1).rng());
+    let (mut feet, mut view) = (atlas.standpoints[atlas.start().unwrap()].feet, ViewAngles::default());
+    let (mut followed, mut legs, mut miss) = (None, Vec::new(), 0.0);
+    let has_mapped_most = |&keyframe: &u32| {
+        session.observe(Pose::new(f64::from(keyframe) / 4.0, atlas.eye_above(feet), view), None);
+        let next = suggestion(&mut session);
+        let goal = Some((next.way[next.way.len() - 1].feet, next.view));
+        if std::mem::replace(&mut followed, goal) != goal {
+            (legs, miss) = (next.way[1..].iter().rev().map(|own| own.feet).collect(), rng.random_range(-15.0..15.0));
         }
-        pose.seconds += 0.25;
-        assert!(pose.seconds < f64::from(suggestions) * 1.5 && suggestions < 160, "{suggestions} at {pose:?}");
+        let aim = if next.has_arrived { next.view } else { next.heading() };
+        let turn = wrapped(aim.yaw + miss - view.yaw);
+        view.yaw += turn.clamp(-35.0, 35.0);
+        view.pitch += (aim.pitch + miss - view.pitch).clamp(-35.0, 35.0);
+        let mut stride = if next.has_arrived || turn.abs() > 60.0 { 0.0 } else { 62.0 };
+        while let Some(&leg) = legs.last().filter(|_| stride > 0.0) {
+            (feet, stride) = (feet.move_towards(leg, stride), stride - feet.distance(leg));
+            legs.pop_if(|_| stride >= 0.0);
+        }
+        session.figures().mapped() >= Some(0.9)
+    };
+    f64::from((0..4000).find(has_mapped_most).expect("it got stuck")) / 4.0
+}
+
+#[test]
+fn a_person_who_follows_the_chip_maps_most_of_the_demo_map_in_minutes() {
+    let seconds = follow_the_chip(&atlas_of(&Map::demo()));
+    println!("{seconds} s");
+    assert!(seconds < 240.0);
+}
+
+#[test]
+#[ignore = "needs MAPSCOPE_TEST_DATA"]
+fn a_person_who_follows_the_chip_maps_most_of_real_maps_in_minutes() {
+    for file in ["tf2/pairs/mvm_kelly_rc1b.bsp", "css/pairs/de_rats_kitchen.bsp", "css/pairs/cs_crackhouse.bsp.bz2"] {
+        let seconds = follow_the_chip(&atlas_of(&open(&format!("maps/{file}"))));
+        println!("{file}: {seconds} s");
+        assert!(seconds < 360.0);
     }
+}
+
+#[test]
+fn a_person_who_was_guided_first_leaves_the_walker_its_own_route() {
+    let routes = [false, true].map(|was_guided| {
+        let mut session = Session::new(atlas_of(&split_room()));
+        look(&mut session, [99.0, 119.0, 64.0], 0.0);
+        for second in 1..20 {
+            session.observe(level_pose(second.into(), [99.0, 119.0, 64.0], 0.0), None);
+            _ = was_guided.then(|| suggestion(&mut session));
+        }
+        explore(session, Strategy::Nearest).0.poses().to_vec()
+    });
+    assert!(routes[0].len() > 100 && routes[0] == routes[1]);
 }
 
 #[test]

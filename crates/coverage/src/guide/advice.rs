@@ -64,6 +64,7 @@ pub struct Suggestion {
     pub way: Vec<Waypoint>,
     /// Which way to look from there.
     pub view: ViewAngles,
+    pub has_arrived: bool,
     pub(crate) path: Vec<StandpointId>,
 }
 
@@ -74,13 +75,14 @@ impl Suggestion {
         let mut way = vec![Waypoint::walked(pose.eye - Vec3::Z * EYE_HEIGHT)];
         way.extend(path.windows(2).flat_map(|pair| points.step(pair[0], pair[1])));
         way.push(Waypoint::walked(points[choice.standpoint].feet));
-        Self { need: choice.need, way, view: VIEWS[choice.view], path }
+        Self { need: choice.need, way, view: VIEWS[choice.view], has_arrived: choice.is_reached(coverage, pose), path }
     }
 
     pub(crate) fn along(feet: &[Vec3]) -> Self {
         let last_step = feet.last_chunk().map_or(Vec3::X, |[from, to]| (*to - *from).with_z(0.0));
         let way = feet.iter().copied().map(Waypoint::walked).collect();
-        Self { need: Need::NewGround, way, view: ViewAngles::towards(last_step), path: Vec::new() }
+        let has_arrived = feet.iter().all(|point| (*point - feet[0]).truncate().length() <= ARRIVED);
+        Self { need: Need::NewGround, way, view: ViewAngles::towards(last_step), has_arrived, path: Vec::new() }
     }
 
     /// In units.
@@ -88,14 +90,12 @@ impl Suggestion {
         Waypoint::length(&self.way)
     }
 
-    /// Which way to walk. `None` on arrival.
-    pub fn heading(&self) -> Option<ViewAngles> {
-        let start = self.way[0].feet;
+    /// Which way to walk: to the first point that is not underfoot, or on a ladder or stairs to the last.
+    pub fn heading(&self) -> ViewAngles {
         let on_foot = self.way.iter().take_while(|point| !point.teleported);
-        on_foot
-            .map(|point| (point.feet - start).with_z(0.0))
-            .find(|offset| offset.length() > ARRIVED)
-            .map(ViewAngles::towards)
+        let offsets = on_foot.map(|point| (point.feet - self.way[0].feet).with_z(0.0));
+        let ahead = offsets.clone().find(|offset| offset.length() > ARRIVED);
+        ahead.or(offsets.last().filter(|offset| offset.length() > 1.0)).map_or(self.view, ViewAngles::towards)
     }
 }
 

@@ -57,8 +57,8 @@ struct Course {
     /// The standpoints ahead, each with the length left from it.
     path: Vec<(StandpointId, f32)>,
     reviewed_at: f64,
-    /// When the standpoint was reached or last gave anything, and the session's points then.
-    waiting: Option<(f64, u64)>,
+    /// Since when someone has stood at the standpoint with nothing changing: the session's points, and whether they face the view.
+    waiting: Option<(f64, (u64, bool))>,
 }
 
 #[derive(Debug, Default)]
@@ -121,14 +121,14 @@ impl Guide {
         pose: &Pose,
         from: StandpointId,
     ) -> Option<Course> {
-        course.choice.refresh(coverage, brief)?;
+        course.choice.refresh(coverage, brief).filter(|()| !(self.is_for_person && course.choice.has_dwindled()))?;
         let goal = course.choice.standpoint;
-        let arrived = coverage.atlas.standpoints[goal].eye.is_some_and(|eye| eye.distance(pose.eye) <= ARRIVED);
-        let waiting = course.waiting.filter(|&(_, points)| points == coverage.points());
-        course.waiting = arrived.then(|| waiting.unwrap_or((pose.seconds, coverage.points())));
+        let arrived = course.choice.is_at_hand(coverage, pose);
         let is_facing = self.is_for_person
-            && course.choice.distance < 2.0 * ARRIVED
+            && course.choice.is_reached(coverage, pose)
             && Turn::between(pose.view, VIEWS[course.choice.view]).is_none();
+        let state = (coverage.points(), is_facing);
+        course.waiting = arrived.then(|| course.waiting.filter(|own| own.1 == state).unwrap_or((pose.seconds, state)));
         let patience = if is_facing { FRUITLESS_FACING } else { FRUITLESS };
         if course.waiting.is_some_and(|(since, _)| pose.seconds - since >= patience) {
             self.shelved.insert(goal);
@@ -159,7 +159,9 @@ impl Guide {
         let rival = Planner { coverage, brief, routes, shelved, prospects, effort, is_for_person: *is_for_person }
             .choose(strategy)?;
         match (course.as_mut(), rival) {
-            (Some(current), rival) if rival.as_ref().is_none_or(|rival| !rival.beats(&current.choice)) => {
+            (Some(current), rival)
+                if rival.as_ref().is_none_or(|rival| !rival.beats(&current.choice, *is_for_person)) =>
+            {
                 current.reviewed_at = pose.seconds;
             }
             (_, rival) => {

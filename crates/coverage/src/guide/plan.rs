@@ -1,12 +1,12 @@
 //! Picks a view: the nearest that shows what lies past a frontier, or the best for the walk it takes.
 
 use super::{
-    Effort, Need, Strategy,
+    ARRIVED, Effort, Need, Strategy,
     prospects::{Interest, Prospect, Prospects, Unfinished, VIEWS},
     score, takes_over,
 };
 use crate::{
-    CellId, Coverage,
+    CellId, Coverage, Pose,
     sight::in_range,
     spec::Brief,
     standpoints::{Routes, StandpointId},
@@ -21,6 +21,8 @@ const CLOSE_CANDIDATES: usize = 16;
 const LARGE_CLUSTER: usize = 4;
 /// New cells in one view that make it worth a person's while. Stopping for a poster's edge is not.
 const WORTHWHILE: f32 = 128.0;
+/// In units: this much further than the nearest such view, a better one is still taken.
+const A_FEW_STEPS: f32 = 384.0;
 /// How many standpoints are tried for such a view, once a lesser one has been found.
 const MOST_TRIED: usize = 1000;
 /// Turning on the spot takes no walk and loses no other view, so it wins over places that offer up to this much more.
@@ -36,6 +38,7 @@ pub(super) struct Choice {
     interest: Interest,
     promised: Vec<Prospect>,
     gain: f32,
+    first_gain: f32,
 }
 
 #[inline]
@@ -53,14 +56,29 @@ impl Choice {
         (!self.promised.is_empty()).then_some(())
     }
 
+    /// Most of what it promised has been seen on the way.
+    pub fn has_dwindled(&self) -> bool {
+        self.gain < self.first_gain * 0.3
+    }
+
+    /// By straight line.
+    pub fn is_at_hand(&self, coverage: &Coverage, pose: &Pose) -> bool {
+        coverage.atlas.standpoints[self.standpoint].eye.is_some_and(|eye| eye.distance(pose.eye) <= ARRIVED)
+    }
+
+    /// And with no wall between.
+    pub fn is_reached(&self, coverage: &Coverage, pose: &Pose) -> bool {
+        self.is_at_hand(coverage, pose) && self.distance < 2.0 * ARRIVED
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = CellId> {
         self.promised.iter().map(|prospect| prospect.cell)
     }
 
-    pub fn beats(&self, current: &Self) -> bool {
+    pub fn beats(&self, current: &Self, is_for_person: bool) -> bool {
         match (self.interest, current.interest) {
-            (Interest::Unseen, Interest::Unseen) => self.distance < current.distance * 0.8,
-            (Interest::AnyGain, Interest::AnyGain) => {
+            (Interest::Unseen, Interest::Unseen) if !is_for_person => self.distance < current.distance * 0.8,
+            (own, other) if own == other => {
                 takes_over(score(self.gain, self.distance), score(current.gain, current.distance))
             }
             (interest, _) => interest == Interest::Unseen,
@@ -124,25 +142,27 @@ impl Planner<'_> {
         small.map_or(Ok(None), |(id, views)| self.choice_at(id, Interest::Unseen, views))
     }
 
-    /// The nearest worthwhile view of the first part that has one, or else the most new cells for the walk.
+    /// The best of the nearest worthwhile views in the first part that has any, or else the most new cells for the walk.
     fn nearest_for_person<'a>(
         &mut self,
         parts: impl Iterator<Item = &'a [StandpointId]>,
     ) -> Result<Option<Choice>, Unfinished> {
         let (coverage, mut lesser) = (self.coverage, None);
         for part in parts {
-            let mut best = None;
+            let (mut best, mut reach) = (None, f32::INFINITY);
             for (tried, id) in near_the_frontier(coverage, part).enumerate() {
-                let list = self.prospects.at(coverage, None, (Interest::Unseen, id), &mut self.effort)?;
-                match best_view(coverage, None, list, u32::MAX) {
-                    Some((_, WORTHWHILE..)) => return self.choice_at(id, Interest::Unseen, u32::MAX),
-                    _ if tried > MOST_TRIED && best.is_some() => break,
-                    Some((_, gain)) => {
-                        let own = score(gain, self.routes.distance(id).unwrap_or(0.0));
-                        best = best.filter(|&(_, best)| best >= own).or(Some((id, own)));
-                    }
-                    None => {}
+                let distance = self.routes.distance(id).unwrap_or(0.0);
+                if distance > reach || (tried > MOST_TRIED && best.is_some()) {
+                    break;
                 }
+                let list = self.prospects.at(coverage, None, (Interest::Unseen, id), &mut self.effort)?;
+                let Some((_, gain)) = best_view(coverage, None, list, u32::MAX) else { continue };
+                let own = (gain >= WORTHWHILE, score(gain, distance));
+                reach = if own.0 { reach.min(distance + A_FEW_STEPS) } else { reach };
+                best = best.filter(|&(_, best)| best >= own).or(Some((id, own)));
+            }
+            if let Some((id, (true, _))) = best {
+                return self.choice_at(id, Interest::Unseen, u32::MAX);
             }
             lesser = lesser.or(best);
         }
@@ -175,7 +195,16 @@ impl Planner<'_> {
         let Some((view, gain)) = best_view(coverage, brief, list, views) else { return Ok(None) };
         let promised = list.iter().copied().filter(|prospect| prospect.views >> view & 1 != 0).collect();
         let distance = self.routes.distance(id).unwrap_or(0.0);
-        let mut choice = Choice { standpoint: id, view, distance, need: Need::NewGround, interest, promised, gain };
+        let mut choice = Choice {
+            standpoint: id,
+            view,
+            distance,
+            need: Need::NewGround,
+            interest,
+            promised,
+            gain,
+            first_gain: gain,
+        };
         Ok(choice.refresh(coverage, brief).map(|()| choice))
     }
 }

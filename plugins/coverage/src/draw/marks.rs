@@ -26,18 +26,23 @@ pub(super) fn paint(overlay: &Overlay, world: &mut World) {
     }
     if let (true, Advice::Go(suggestion)) = (layers.is_shown(GUIDANCE), session.advice()) {
         let (goal, ink) = (suggestion.way[suggestion.way.len() - 1].feet, colour(palette::INK));
+        // A dark edge sets it off from ground that has been seen, which is light.
+        let (width, edge) = (if first_person { 4.0 } else { 2.0 }, colour(palette::FOG));
         for pair in suggestion.way.windows(2).filter(|pair| !pair[1].teleported) {
             let strength = if overlay.is_hidden(pair[1].feet + Vec3::Z * 8.0) { 0.25 } else { 0.8 };
-            overlay.line(pair[0].feet, pair[1].feet, 2.0, ink.gamma_multiply(strength));
+            overlay.line(pair[0].feet, pair[1].feet, width + 3.0, edge.gamma_multiply(strength));
+            overlay.line(pair[0].feet, pair[1].feet, width, ink.gamma_multiply(strength));
         }
-        overlay.ring(goal, 20.0, 2.0, ink);
+        [(width + 3.0, edge), (width, ink)].into_iter().for_each(|(width, ink)| overlay.ring(goal, 20.0, width, ink));
         if !first_person {
             let eye = goal + Vec3::Z * EYE_HEIGHT;
             overlay.path(&[goal, eye, eye + suggestion.view.forward() * 64.0], 1.5, palette::INK);
-        } else if suggestion.heading().is_none()
+        } else if suggestion.has_arrived
             && let Some(aim) = overlay.place(overlay.lens.viewpoint.eye() + suggestion.view.forward() * 64.0)
         {
-            overlay.painter.circle_stroke(aim, 22.0, (2.0, ink));
+            [(5.0, edge), (2.0, ink)]
+                .into_iter()
+                .for_each(|stroke| _ = overlay.painter.circle_stroke(aim, 22.0, stroke));
         }
     }
     if let Some(pose) = session.poses().last().filter(|_| !first_person) {

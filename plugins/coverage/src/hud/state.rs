@@ -46,11 +46,12 @@ impl HudState {
             _ if tap == Some(TapState::ConnectedWithoutPosition) => ("Connected, with no position".into(), None),
             (_, Some(_)) if capture.is_behind() => ("Catching up".into(), None),
             (Some(Advice::Go(suggestion)), Some(pose)) => {
-                let (need, heading) = (suggestion.need, suggestion.heading());
+                let (need, heading) = (suggestion.need, (!suggestion.has_arrived).then(|| suggestion.heading()));
                 let how = match (heading, Turn::between(pose.view, suggestion.view)) {
                     (Some(_), _) => {
                         let rise = suggestion.way[suggestion.way.len() - 1].feet.z - suggestion.way[0].feet.z;
-                        let storey = if rise.abs() < STOREY {
+                        let is_steep = rise.abs() > STOREY.min(suggestion.length() / 2.0);
+                        let storey = if !is_steep {
                             ""
                         } else if rise > 0.0 {
                             ", above"
