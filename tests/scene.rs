@@ -263,6 +263,10 @@ fn the_command_line_counts_for_more_than_a_scenario_once() {
     app.insert_resource(Overrides { options, seed: Some(Seed(77)), start, goal: None });
     assert_eq!([open(&mut app), open(&mut app)], [(true, start, true), (false, None, false)]);
 
+    app.insert_resource(Overrides { seed: Some(Seed(77)), ..default() });
+    open_scenario(app.world_mut(), "gone.ron".as_ref(), vec![]);
+    assert_eq!(open(&mut app), (false, None, false));
+
     app.insert_resource(Overrides { goal: Some(Vec3::splat(9000.0)), ..default() });
     open(&mut app);
     assert!(app.world().resource::<Notices>().error.as_ref().unwrap().starts_with("--goal 9000,9000,9000 is not"));

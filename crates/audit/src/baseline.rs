@@ -65,7 +65,7 @@ impl Baseline {
 impl Changes {
     pub fn between(before: &[Finding], after: &Audit) -> Self {
         let mut fixed = grown(&after.findings, before);
-        fixed.retain(|finding| after.checked.contains(&finding.kind));
+        fixed.retain(|finding| after.could_find(finding));
         Self { fixed, broken: grown(before, &after.findings) }
     }
 }
@@ -85,12 +85,16 @@ fn grown(from: &[Finding], to: &[Finding]) -> Vec<Finding> {
             let slack = if finding.noise > 0.0 { 3.0 * finding.noise.hypot(other.noise) } else { 0.25 * other.size };
             finding.size <= other.size + slack && (finding.noise > 0.0 || other.severity >= finding.severity)
         };
-        // Summed, because one stop more or less can join or split two stretches.
-        let stops = |all: &[Finding]| {
-            all.iter().filter(|own| own.kind == finding.kind).map(|own| own.stops as f64).sum::<f64>()
-        };
-        let has_spread = finding.stops > 0 && stops(from) > 0.0 && stops(to) > stops(from) * 1.5 + 2.0;
+        // The whole kind must have spread too, because one stop more can join two stretches.
+        let of_kind = |all: &[Finding]| stops_of(all.iter().filter(|own| own.kind == finding.kind));
+        let has_spread = of_kind(from) > 0
+            && finding.stops > stops_of(from.iter().filter(same))
+            && of_kind(to) > (of_kind(from) / 2).saturating_add(of_kind(from)).saturating_add(2);
         finding.severity >= Severity::Warning && (has_spread || !from.iter().filter(same).any(covers))
     };
     to.iter().filter(is_new).cloned().collect()
+}
+
+fn stops_of<'a>(findings: impl Iterator<Item = &'a Finding>) -> usize {
+    findings.map(|finding| finding.stops).fold(0, usize::saturating_add)
 }

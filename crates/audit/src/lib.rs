@@ -9,6 +9,7 @@ mod picture;
 pub use finding::{Finding, Kind, Scene, Severity};
 pub use page::{Chapter, html};
 
+use glam::Vec3;
 use mapscope_cash::analysis::Analysis;
 use mapscope_formats::nav::Dialect;
 use mapscope_map::{Cancelled, Map, MapKind, Progress, Seed, game::Game};
@@ -57,6 +58,10 @@ pub struct Audit {
     pub skipped: Vec<String>,
     /// The faults that were looked for. Only these can count as fixed.
     pub checked: BTreeSet<Kind>,
+    /// Where solid models stand whose shape is not known.
+    pub unknown_models: Vec<Vec3>,
+    /// Whether floor that has no nav was looked at.
+    pub checked_bare_floor: bool,
     pub sweep: Option<RouteSweep>,
     pub cash: Option<Analysis>,
     /// The share of what can be seen that can never be seen from three angles.
@@ -65,7 +70,8 @@ pub struct Audit {
 
 impl AuditPlan {
     pub fn run(&self, map: &Map, progress: &Progress) -> Result<Audit, Cancelled> {
-        let mut audit = Audit { scope: Scope::of(map), ..Audit::default() };
+        let mut audit =
+            Audit { scope: Scope::of(map), unknown_models: checks::unknown_models(map), ..Audit::default() };
         progress.begin("Checking the nav", 0)?;
         checks::nav::check(map, &mut audit);
         if audit.scope.spawns {
@@ -83,6 +89,22 @@ impl AuditPlan {
 }
 
 impl Audit {
+    /// Whether this audit would have reported an earlier one's finding, if it were still there.
+    fn could_find(&self, finding: &Finding) -> bool {
+        let is_near = |reach: f32| {
+            finding
+                .position
+                .is_some_and(|at| self.unknown_models.iter().any(|model| (*model - at).abs().max_element() <= reach))
+        };
+        let is_blind = match finding.kind {
+            Kind::CashLost | Kind::CashPaid => is_near(checks::cash::MODEL_REACH),
+            Kind::AreaInAir => is_near(checks::fit::MODEL_REACH),
+            Kind::SafeSpot => finding.areas.is_empty() && !self.checked_bare_floor,
+            _ => false,
+        };
+        self.checked.contains(&finding.kind) && !is_blind
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }

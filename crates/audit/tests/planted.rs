@@ -271,6 +271,17 @@ fn a_baseline_tells_what_broke_from_what_is_only_noise() {
         [true, false, true]
     );
 
+    let far_off =
+        mapscope_audit::Finding { stops: 99, position: Some(Vec3::splat(9e4)), areas: vec![], ..before[0].clone() };
+    let with_another = [&before[..], std::slice::from_ref(&far_off)].concat();
+    assert_eq!(Changes::between(&with_another, &audit).fixed, std::slice::from_ref(&far_off));
+
+    let blind = Audit { unknown_models: vec![Vec3::splat(9e4)], checked_bare_floor: false, ..mended.clone() };
+    for kind in [Kind::CashLost, Kind::CashPaid, Kind::AreaInAir, Kind::SafeSpot] {
+        let earlier = [mapscope_audit::Finding { kind, ..far_off.clone() }];
+        assert_eq!([&mended, &blind].map(|later| Changes::between(&earlier, later).fixed.len()), [1, 0], "{kind:?}");
+    }
+
     let mut unmarked = bare.clone();
     unmarked.entities.retain(|entity| entity.class != "info_survivor_position");
     let nav_alone = Map::of_level("", Default::default(), Some(nav_of(&bare)));

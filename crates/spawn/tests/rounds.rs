@@ -4,8 +4,8 @@ use glam::Vec3;
 use mapscope_map::{GameFolder, Map, MapSource, OpenOptions, Progress, Seed};
 use mapscope_nav::SpawnAttributes;
 use mapscope_spawn::{
-    Class, Counter, Cvar, Director, Ground, Pace, PerClass, Purpose, Round, Settings, Situation, Spawn, Status,
-    config::CfgReport, presets::Preset, sweep::SweepPlan,
+    Class, Counter, Cvar, Director, Ground, Pace, PerClass, Purpose, Refusal, Round, Settings, Situation, Spawn,
+    Status, config::CfgReport, presets::Preset, sweep::SweepPlan,
 };
 use mapscope_world::{Contents, Plane};
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -242,10 +242,14 @@ fn every_cvar_reads_back_what_it_writes() {
 
 #[test]
 fn the_cvars_that_explanations_name_exist() {
-    let mut round = round(&MAPS[0], Settings::default(), 50.0, Situation::Together, 1);
-    round.play(1, &Progress::default(), |_, _| ()).unwrap();
-    let explained = MAPS[0].nav.areas().step_by(3).map(|(index, area)| round.director.explain(index, area.centre, &[]));
-    let names: std::collections::BTreeSet<_> = explained.flat_map(|own| own.cvars()).collect();
-    assert!(names.len() >= 5, "{names:?}");
-    assert!(names.iter().all(|name| Cvar::ALL.iter().any(|cvar| cvar.name == *name)), "{names:?}");
+    let rare = [Refusal::BehindBudget, Refusal::BucketFull, Refusal::Separation];
+    let mut names: std::collections::BTreeSet<_> = rare.into_iter().flat_map(Refusal::cvars).copied().collect();
+    for percent in [10.0, 50.0] {
+        let mut round = round(&MAPS[0], Settings::default(), percent, Situation::Together, 1);
+        round.play(1, &Progress::default(), |_, _| ()).unwrap();
+        let explained =
+            MAPS[0].nav.areas().step_by(3).map(|(index, area)| round.director.explain(index, area.centre, &[]));
+        names.extend(explained.flat_map(|own| own.cvars()));
+    }
+    assert!(names.len() == 12 && names.iter().all(|name| Cvar::find(name).is_some()), "{names:?}");
 }

@@ -13,16 +13,15 @@ pub struct KeptScenes(pub PathBuf);
 
 /// A restart cannot be undone, so what it wipes out is kept first.
 pub fn keep_and_restart(world: &mut World, track: &dyn Track) {
-    if track.tick(world) > 0 && track.has_commands(world) && world.contains_resource::<KeptScenes>() {
-        keep_scene(world);
+    if track.tick(world) > 0 && track.has_commands(world) && keep_scene(world) {
         world.resource_mut::<Notices>().say("The old scene is under File > Scenes left unsaved");
     }
     track.restart(world);
 }
 
-/// Keeps the open scene under its map's name, if the user has done anything in it.
-pub fn keep_scene(world: &mut World) {
-    let Some(KeptScenes(folder)) = world.get_resource().filter(|_| Tracks::hold_commands(world)) else { return };
+/// Keeps the open scene under its map's name, if the user has done anything in it. Returns whether it did.
+pub fn keep_scene(world: &mut World) -> bool {
+    let Some(KeptScenes(folder)) = world.get_resource().filter(|_| Tracks::hold_commands(world)) else { return false };
     let name =
         world.resource::<CurrentMap>().name.replace(|symbol: char| !symbol.is_alphanumeric() && symbol != '-', "_");
     let made = std::fs::create_dir_all(folder)
@@ -30,7 +29,9 @@ pub fn keep_scene(world: &mut World) {
     if let Err(problem) = made.and_then(|()| Scenario::capture(world).write(&make_room(folder, &name))) {
         error!("{problem}");
         world.resource_mut::<Notices>().error(problem);
+        return false;
     }
+    true
 }
 
 /// Returns the place for the newest. The smallest of the older ones goes, so that trifles never push out long work.

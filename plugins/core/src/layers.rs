@@ -36,6 +36,7 @@ pub struct Layer {
     /// Of layers with the same value here, one at most is on.
     pub exclusive: Option<&'static str>,
     starts_on: StartsOn,
+    split_from: Option<LayerId>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -47,7 +48,18 @@ enum StartsOn {
 impl Layer {
     /// On, and offered by every tool.
     pub fn new(id: LayerId, label: &'static str, group: &'static str, swatch: Swatch, help: &'static str) -> Self {
-        Self { id, label, group, swatch, help, count: None, tool: None, exclusive: None, starts_on: StartsOn::Always }
+        Self {
+            id,
+            label,
+            group,
+            swatch,
+            help,
+            count: None,
+            tool: None,
+            exclusive: None,
+            starts_on: StartsOn::Always,
+            split_from: None,
+        }
     }
 
     /// On, and offered by one tool alone, under its name.
@@ -61,6 +73,11 @@ impl Layer {
 
     pub fn off(self) -> Self {
         self.on_only_in(&[])
+    }
+
+    /// Stored scenarios may hold a choice for the layer that this one was once part of.
+    pub fn split_from(self, former: LayerId) -> Self {
+        Self { split_from: Some(former), ..self }
     }
 
     pub fn one_of(self, set: &'static str) -> Self {
@@ -107,7 +124,11 @@ impl Layers {
     pub fn is_shown(&self, id: LayerId) -> bool {
         self.get(id).filter(|layer| layer.tool.is_none_or(|tool| self.shows_tool(tool))).is_some_and(|layer| {
             let tool = layer.tool.unwrap_or(self.tool);
-            let chosen = self.chosen.get(tool).and_then(|choices| choices.get(id.0)).copied();
+            let chosen = self
+                .chosen
+                .get(tool)
+                .and_then(|choices| choices.get(id.0).or_else(|| choices.get(layer.split_from?.0)))
+                .copied();
             chosen.unwrap_or(match layer.starts_on {
                 StartsOn::Always => true,
                 StartsOn::In(tools) => tools.contains(&tool),
@@ -137,5 +158,19 @@ impl Layers {
         if let Some(layer) = layers.bypass_change_detection().layers.iter_mut().find(|layer| layer.id == id) {
             layer.swatch = swatch;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_choice_holds_for_the_parts_of_a_layer_until_one_gets_its_own() {
+        let (whole, parts, mut layers) = (LayerId("whole"), ["a", "b"].map(LayerId), Layers::default());
+        layers.add(parts.map(|id| Layer::new(id, "", "", Swatch::Colour([0; 3]), "").split_from(whole)));
+        layers.chosen.entry(layers.tool.into()).or_default().insert(whole.0.into(), false);
+        layers.show(parts[1], true);
+        assert_eq!(parts.map(|id| layers.is_shown(id)), [false, true]);
     }
 }

@@ -21,9 +21,16 @@ pub struct MapOpened {
 /// Present while the user has yet to pick one of several maps.
 #[derive(Resource, Debug, Clone)]
 pub struct MapChoice {
-    pub source: MapSource,
-    pub options: OpenOptions,
+    source: MapSource,
+    overrides: Overrides,
     pub names: Vec<String>,
+}
+
+impl MapChoice {
+    pub fn open(self, world: &mut World, name: String) {
+        world.insert_resource(self.overrides);
+        open_map(world, self.source, OpenOptions { map: Some(name), ..default() });
+    }
 }
 
 #[derive(Resource, Default)]
@@ -69,7 +76,10 @@ pub fn set_map(world: &mut World, map: Map) {
 
 /// Opens a map in the background. If that fails, the open scene stays as it is.
 pub fn open_map(world: &mut World, source: MapSource, options: OpenOptions) {
-    load_then(world, source, options, set_map);
+    load_then(world, source, options, |world, map| {
+        set_map(world, map);
+        Ok(())
+    });
 }
 
 /// Opens the same map again from other or newer files, keeping the camera and the scene.
@@ -78,6 +88,7 @@ pub fn reload_map(world: &mut World, source: MapSource, options: OpenOptions) {
         world.resource_mut::<Notices>().say(format!("Reloaded {}", map.name));
         world.insert_resource(CurrentMap(map));
         Tracks::all(world).into_iter().for_each(|track| track.replay(world));
+        Ok(())
     });
 }
 
@@ -90,19 +101,18 @@ pub(crate) fn load_then(
     world: &mut World,
     source: MapSource,
     options: OpenOptions,
-    then: impl FnOnce(&mut World, Map) + Send + 'static,
+    then: impl FnOnce(&mut World, Map) -> Result<(), OpenError> + Send + 'static,
 ) {
-    let options = world.get_resource::<Overrides>().map(|own| own.options.clone()).unwrap_or_default().over(options);
+    let overrides = world.remove_resource::<Overrides>().unwrap_or_default();
+    let options = overrides.options.clone().over(options);
     let work = move |progress: &_| (source.open(&options, progress), source, options);
-    world.resource_mut::<Jobs>().start(OPENING, work, |world, (result, source, options)| match result {
-        Ok(map) => {
-            then(world, map);
-            world.remove_resource::<Overrides>().into_iter().for_each(|own| own.apply(world));
-        }
-        Err(OpenError::SeveralMaps(names)) => world.insert_resource(MapChoice { source, options, names }),
-        Err(error) => {
-            world.remove_resource::<Overrides>();
-            world.resource_mut::<Notices>().error(error);
+    world.resource_mut::<Jobs>().start(OPENING, work, move |world, (opened, source, options)| {
+        match opened.and_then(|map| then(world, map)) {
+            Ok(()) => overrides.apply(world),
+            Err(OpenError::SeveralMaps(names)) => {
+                world.insert_resource(MapChoice { source, overrides: Overrides { options, ..overrides }, names })
+            }
+            Err(error) => world.resource_mut::<Notices>().error(error),
         }
     });
 }

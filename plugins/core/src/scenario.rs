@@ -1,7 +1,8 @@
 //! A scene as one small RON file: the map's whereabouts, the view, the seed and what the user did.
 
 use crate::{
-    CurrentMap, Layers, MapOpened, Notices, Playback, SceneSeed, Timeline, Tracks, Viewpoint, map::load_then, set_map,
+    CurrentMap, Layers, MapOpened, Notices, Overrides, Playback, SceneSeed, Timeline, Tracks, Viewpoint,
+    map::load_then, set_map,
 };
 use bevy::prelude::*;
 use mapscope_map::{GameFolder, Map, MapSource, OpenError, OpenOptions, Seed, find_under, has_extension, read_file};
@@ -167,17 +168,16 @@ impl Scenario {
 
 /// Opens a scenario in the background. `files`, if there are any, stand in for the map that it names.
 pub fn open_scenario(world: &mut World, path: &Path, files: Vec<PathBuf>) {
-    let scenario = match Scenario::read(path) {
-        Ok(scenario) => scenario,
-        Err(error) => return world.resource_mut::<Notices>().error(error),
-    };
-    let (source, name) = match scenario.source(files) {
-        Ok(source) => (source, path.display().to_string()),
-        Err(problem) => return world.resource_mut::<Notices>().error(OpenError::new(path.display(), problem)),
-    };
-    load_then(world, source, scenario.options.clone(), move |world, map| {
-        if let Err(problem) = scenario.restore(world, map) {
-            world.resource_mut::<Notices>().error(OpenError::new(name, problem));
+    let name = path.display().to_string();
+    let with_source =
+        |scenario: Scenario| Ok((scenario.source(files).map_err(|own| OpenError::new(&name, own))?, scenario));
+    match Scenario::read(path).and_then(with_source) {
+        Ok((source, scenario)) => load_then(world, source, scenario.options.clone(), move |world, map| {
+            scenario.restore(world, map).map_err(|problem| OpenError::new(name, problem))
+        }),
+        Err(error) => {
+            world.remove_resource::<Overrides>();
+            world.resource_mut::<Notices>().error(error);
         }
-    });
+    }
 }

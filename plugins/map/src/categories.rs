@@ -4,6 +4,8 @@ use mapscope_core::{Layer, LayerId, Rgb, Swatch};
 use mapscope_viewer::theme;
 use mapscope_world::{Entity, solidity};
 
+const DOORS_AND_MOVERS: LayerId = LayerId("Doors, lifts, movers");
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Category {
     Trigger,
@@ -121,9 +123,9 @@ impl Category {
         }
     }
 
-    /// Scenarios store it, so a label that is reworded must leave its old words here.
+    /// Scenarios store it, so a label that is reworded must name its old words in [`Layer::split_from`].
     pub fn id(self) -> LayerId {
-        LayerId(if self == Self::Mover { "Doors, lifts, movers" } else { self.facts().0 })
+        LayerId(self.facts().0)
     }
 
     pub fn colour(self) -> Rgb {
@@ -145,9 +147,10 @@ impl Category {
         let swatch = icon.map_or(Swatch::Colour(colour), |icon| Swatch::Icon(icon, colour));
         let layer = Layer::new(self.id(), label, group, swatch, "Click one in the scene for its keys and outputs");
         match self {
-            Self::Mover | Self::Solid => layer,
+            Self::Solid => layer,
+            Self::Mover => layer.split_from(DOORS_AND_MOVERS),
             // Coverage looks and walks through doors, so there one would only be a patch of fog that never lifts.
-            Self::Door => layer.on_only_in(&["Map", "Spawns", "Cash", "Audit"]),
+            Self::Door => layer.split_from(DOORS_AND_MOVERS).on_only_in(&["Map", "Spawns", "Cash", "Audit"]),
             Self::Trigger | Self::RespawnRoom | Self::Blocker | Self::PlayerSpawn => layer.off(),
             _ => layer.on_only_in(&["Map"]),
         }

@@ -117,7 +117,7 @@ pub(crate) fn plugin(app: &mut App) {
     }
     app.add_systems(Update, (take_drops, hand_to_tools).in_set(FrameSystems::Receive))
         .add_systems(Update, note_opened.run_if(resource_changed::<MapOpened>).in_set(FrameSystems::Derive))
-        .add_systems(Last, keep_scene.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
+        .add_systems(Last, keep_scene.map(drop).run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
 }
 
 fn take_drops(mut drops: MessageReader<FileDragAndDrop>, mut commands: Commands) {

@@ -4,10 +4,9 @@ use crate::{
     egui::{self, Response, RichText, Sense, Ui, WidgetText},
     theme::{self, paint},
 };
-use bevy::{platform::time::Instant, prelude::*};
+use bevy::prelude::*;
 use mapscope_core::{Jobs, Notices, Rgb, Subsystem, Timeline};
 pub use rfd::FileDialog;
-use std::time::Duration;
 
 /// A small heading.
 pub fn section(ui: &mut Ui, title: &str) {
@@ -160,16 +159,17 @@ pub fn ask_for(
     ask: impl FnOnce(rfd::FileDialog) -> Option<Vec<std::path::PathBuf>> + Send + 'static,
     then: impl FnOnce(&mut World, Vec<std::path::PathBuf>) + Send + 'static,
 ) {
-    let work = |progress: &mapscope_map::Progress| {
-        let began = Instant::now();
-        (progress.begin("Choosing a file", 0).ok().and_then(|()| ask(rfd::FileDialog::new())), began.elapsed())
+    /// The library answers alike when the user backs out and when there is no dialog to show.
+    const NOTHING: &str = if cfg!(target_os = "linux") {
+        "No file was chosen. Dialogs need xdg-desktop-portal or zenity"
+    } else {
+        "No file was chosen"
     };
-    world.resource_mut::<Jobs>().start("Dialog", work, |world, (paths, took)| match paths {
-        Some(paths) if !paths.is_empty() => then(world, paths),
-        // The library answers alike when the user backs out and when there is no dialog to show. Nobody is this quick.
-        _ if cfg!(target_os = "linux") && took < Duration::from_millis(250) => world
-            .resource_mut::<Notices>()
-            .error("there is no file dialog on this system; install xdg-desktop-portal or zenity"),
-        _ => {}
+    let work = |progress: &mapscope_map::Progress| {
+        progress.begin("Choosing a file", 0).ok().and_then(|()| ask(rfd::FileDialog::new()))
+    };
+    world.resource_mut::<Jobs>().start("Dialog", work, |world, paths| match paths.filter(|own| !own.is_empty()) {
+        Some(paths) => then(world, paths),
+        None => world.resource_mut::<Notices>().say(NOTHING),
     });
 }

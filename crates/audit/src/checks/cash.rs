@@ -1,6 +1,6 @@
 //! Where money goes astray.
 
-use super::{floor_space, unknown_models};
+use super::floor_space;
 use crate::{Audit, Finding, Kind, Scene, Severity};
 use glam::Vec3;
 use mapscope_cash::{
@@ -15,6 +15,8 @@ use std::collections::BTreeSet;
 const KILLS: u64 = 60_000;
 /// The most hot spots of one kind that are reported.
 const MOST: usize = 5;
+/// Cash that comes to rest this near a model that was not found may well have bounced off it.
+pub(crate) const MODEL_REACH: f32 = 256.0;
 
 pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progress) -> Result<(), Cancelled> {
     let Some(sites) = Sites::walked(map) else {
@@ -25,10 +27,10 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
     let analysis =
         Plan { sites, victim: Victim::default(), velocity: None, kills: KILLS, seed }.run(&arena, progress, |_| ())?;
     // The nav has a hole wherever a prop stands, and without the prop, packs roll into it.
-    let unknown = unknown_models(map);
+    let unknown = audit.unknown_models.clone();
     let is_sure = |spot: &&Spot| {
         spot.example.outcome.is_paid() && spot.example.outcome != Outcome::NoNav
-            || unknown.iter().all(|model| model.distance(spot.example.place()) > 256.0)
+            || unknown.iter().all(|model| model.distance(spot.example.place()) > MODEL_REACH)
     };
     // No robot dies where no defender can shoot it, as in a sealed room that robots teleport from.
     let posts = map.nav.areas().filter(|&(index, _)| arena.defended[index]);
@@ -52,7 +54,7 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
     if !unknown.is_empty() {
         let left_out =
             analysis.packs.percent_text(spots.iter().filter(|spot| !is_sure(spot)).map(|spot| spot.packs).sum());
-        audit.skipped.push(format!("The {left_out} of cash that goes astray within 256 units of the {} models that were not found. A trap there may be worse than it is listed.", unknown.len()));
+        audit.skipped.push(format!("The {left_out} of cash that goes astray within {MODEL_REACH} units of the {} models that were not found. A trap there may be worse than it is listed.", unknown.len()));
     }
     audit.cash = Some(analysis);
     Ok(())

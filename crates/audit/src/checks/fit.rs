@@ -1,6 +1,6 @@
 //! Whether the nav lies on the map's floors.
 
-use super::{count_areas, join_near, unknown_models};
+use super::{count_areas, join_near};
 use crate::{Audit, Finding, Kind, Severity};
 use glam::{Vec2, Vec3};
 use mapscope_map::Map;
@@ -8,7 +8,7 @@ use mapscope_nav::{Area, search::clusters};
 use mapscope_world::{Aabb, Body, Filter};
 
 /// A model this near an area may well be what the area lies on.
-const MODEL_REACH: f32 = 512.0;
+pub(crate) const MODEL_REACH: f32 = 512.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Misfit {
@@ -22,9 +22,10 @@ pub(super) fn check(map: &Map, audit: &mut Audit) {
     }
     let movers =
         map.world.brush_entities.iter().filter(|own| own.solid).filter_map(|own| map.world.entity_bounds(own.entity));
-    let doubtful: std::collections::BTreeSet<_> = unknown_models(map)
-        .into_iter()
-        .map(|at| Aabb::centred(at, Vec3::splat(MODEL_REACH)))
+    let doubtful: std::collections::BTreeSet<_> = audit
+        .unknown_models
+        .iter()
+        .map(|&at| Aabb::centred(at, Vec3::splat(MODEL_REACH)))
         .chain(movers.map(|own| own.grown(64.0)))
         .flat_map(|zone| map.nav.touching(zone))
         .collect();

@@ -3,7 +3,7 @@
 
 pub mod cash;
 pub mod coverage;
-mod fit;
+pub mod fit;
 pub mod nav;
 pub mod spawns;
 
@@ -18,7 +18,7 @@ use rstar::{
 };
 
 /// Where solid models stand whose shape is not known.
-fn unknown_models(map: &Map) -> Vec<Vec3> {
+pub(crate) fn unknown_models(map: &Map) -> Vec<Vec3> {
     let world = &map.world;
     let props = world
         .level

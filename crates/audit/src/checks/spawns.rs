@@ -3,7 +3,6 @@
 use super::{
     count_areas, floor_space, join_near,
     nav::{leading_to, walked_by_survivors},
-    unknown_models,
 };
 use crate::{Audit, AuditPlan, Finding, Kind, Scene, Severity};
 use glam::Vec3;
@@ -133,11 +132,12 @@ fn sealed_spots(map: &Map, audit: &mut Audit) {
 
 /// Floor that survivors can walk or jump to, with no nav near enough for the infected to find them.
 fn spots_without_nav(map: &Map, audit: &mut Audit, progress: &Progress) {
-    if !map.world.level.has_geometry() || !unknown_models(map).is_empty() {
+    if !map.world.level.has_geometry() || !audit.unknown_models.is_empty() {
         return audit
             .skipped
             .push("Places to stand that have no nav, since that needs the map and all its models.".into());
     }
+    audit.checked_bare_floor = true;
     let floors = Map::of_level("", Default::default(), Some(generate_while(&map.world, &|| progress.is_wanted()).nav));
     let starts = map.flow.route.iter().filter_map(|&area| floors.nav.area_at(map.nav[area].middle() + Vec3::Z * 16.0));
     let reached = forward(&floors.nav, starts);

@@ -4,8 +4,7 @@ use crate::{
     widgets,
 };
 use bevy::prelude::*;
-use mapscope_core::{MapChoice, Notices, open_map};
-use mapscope_map::OpenOptions;
+use mapscope_core::{MapChoice, Notices};
 
 #[derive(Resource)]
 pub(super) struct ShowingHelp;
@@ -15,14 +14,14 @@ pub(super) fn show(context: &egui::Context, world: &mut World) {
         if dialog(context, "That did not work", |ui| _ = ui.label(widgets::sentence(&error))) {
             world.resource_mut::<Notices>().error = None;
         }
-    } else if let Some(MapChoice { source, options, names }) = world.get_resource().cloned() {
+    } else if let Some(choice) = world.get_resource::<MapChoice>().cloned() {
         let mut chosen = None;
-        let list = |ui: &mut Ui| chosen = names.iter().filter(|name| ui.button(*name).clicked()).last().cloned();
+        let list = |ui: &mut Ui| chosen = choice.names.iter().filter(|name| ui.button(*name).clicked()).last().cloned();
         if dialog(context, "Which map?", list) || chosen.is_some() {
             world.remove_resource::<MapChoice>();
         }
-        if chosen.is_some() {
-            open_map(world, source, OpenOptions { map: chosen, ..options });
+        if let Some(name) = chosen {
+            choice.open(world, name);
         }
     } else if world.contains_resource::<ShowingHelp>() && dialog(context, "Mouse and keys", help) {
         world.remove_resource::<ShowingHelp>();
