@@ -65,7 +65,7 @@ fn open_window(common: Common) -> Result<ExitCode> {
     let names_a_map = !common.files.iter().all(|path| has_extension(path, &["cfg", "pop"]));
     let first = if names_a_map {
         // Whatever is opened next takes its options from the open map, even if these files fail.
-        let mut stand_in = Map::of_level("", default(), Some(default()));
+        let mut stand_in = Map::none();
         stand_in.options = common.overrides().options;
         stand_in
     } else {

@@ -11,6 +11,7 @@ use mapscope_core::{
     Timeline, ToolName, Tracks, keep_and_restart, open_map,
     scenario::{Scenario, open_scenario},
 };
+use mapscope_coverage_plugin::{Capture, CoverageCommand, Mapping};
 use mapscope_map::{Edit, Map, MapSource, OpenOptions, Seed, sandbox::Cell};
 use mapscope_nav_plugin::NavField;
 use mapscope_spawn::{Client, Spawn, Status};
@@ -222,6 +223,24 @@ fn a_reset_keeps_a_copy_of_what_it_wipes_out() {
     assert_eq!((track.tick(world), all::<PackState>(world).len()), (0, 0));
     Scenario::read(&folder.path().join("mill_street.ron")).unwrap().restore(world, Map::demo()).unwrap();
     assert_eq!((track.tick(world), all::<PackState>(world)[0].0), (20, pack));
+}
+
+#[test]
+fn a_scene_with_no_map_is_kept_and_opens_again() {
+    let (folder, mut app) = (tempfile::tempdir().unwrap(), app::windowless(Map::none(), &ALL));
+    let world = app.insert_resource(KeptScenes(folder.path().into())).world_mut();
+    world.issue::<Mapping>(CoverageCommand::Look { eye: Vec3::ONE, view: default(), walking: false });
+    mapscope_core::set_map(world, Map::demo());
+    let nameless = folder.path().join(".ron");
+    std::fs::rename(folder.path().join("no map.ron"), &nameless).unwrap();
+    assert!(mapscope_core::scenario::is_scenario(&nameless));
+    open_scenario(world, &nameless, vec![]);
+    for _ in 0..3 {
+        finish_jobs(&mut app);
+        frame(&mut app, 0.0);
+    }
+    assert_eq!(app.world().resource::<Capture>().last_pose().map(|pose| pose.eye), Some(Vec3::ONE));
+    assert_eq!(app.world().resource::<CurrentMap>().name, "");
 }
 
 #[test]

@@ -24,9 +24,9 @@ pub fn read(text: impl AsRef<[u8]>) -> Result<Scenario, String> {
 /// Opens a scenario over another map, which must stay if the scenario is refused.
 pub fn play(text: &[u8]) -> Result<(), String> {
     let scenario = read(text)?;
-    let mut app = app::windowless(Map::of_level("open", Default::default(), Some(Default::default())), &ALL);
+    let mut app = app::windowless(Map::none(), &ALL);
     let restored = scenario.restore(app.world_mut(), ROOM.clone());
     app.update();
-    assert_eq!(app.world().resource::<CurrentMap>().name == "open", restored.is_err());
+    assert_eq!(app.world().resource::<CurrentMap>().name.is_empty(), restored.is_err());
     restored
 }

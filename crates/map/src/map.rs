@@ -94,6 +94,11 @@ impl Map {
         MapSource::Demo.open(&OpenOptions::default(), &Progress::default()).expect("the demo map reads no files")
     }
 
+    /// Nameless and empty: what is open while there are only poses to show.
+    pub fn none() -> Self {
+        Self::of_level("", Level::default(), Some(NavFile::default()))
+    }
+
     pub fn sandbox() -> Self {
         Self::assemble(sandbox::parts(&Edits::default()), &Progress::default())
     }

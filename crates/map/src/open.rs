@@ -79,6 +79,7 @@ impl MapSource {
         progress.begin("Reading the map", 0)?;
         let mut found = match self {
             Self::Sandbox => return Ok(Map::sandbox()),
+            Self::Files(paths) if paths.is_empty() => return Ok(Map::none()),
             Self::Demo => Found { name: crate::demo::NAME.into(), level: crate::demo::level(), ..Found::default() },
             Self::Files(paths) => Found::in_files(paths, options)?,
         };

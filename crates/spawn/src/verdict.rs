@@ -148,7 +148,8 @@ impl Refusal {
             Self::Separation => &["inf_spawn_sep_radius", "inf_spawn_sep_ttl"],
             Self::TooNear { .. } => &["inf_SpawnDistanceMin"],
             Self::Visible(_) => &["inf_VisEyeRayMode"],
-            Self::Score(_) => &["inf_spawn_score_floor", "inf_score_behind_per_flow", "inf_score_low_height_per_100"],
+            Self::Score(score) if score.total > 0.0 => &["inf_spawn_score_floor"],
+            Self::Score(_) => &["inf_score_behind_per_flow", "inf_score_low_height_per_100"],
             Self::OwnerInvalid
             | Self::Flags
             | Self::Cooldown

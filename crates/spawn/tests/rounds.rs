@@ -244,8 +244,9 @@ fn every_cvar_reads_back_what_it_writes() {
 fn the_cvars_that_explanations_name_exist() {
     let rare = [Refusal::BehindBudget, Refusal::BucketFull, Refusal::Separation];
     let mut names: std::collections::BTreeSet<_> = rare.into_iter().flat_map(Refusal::cvars).copied().collect();
-    for percent in [10.0, 50.0] {
-        let mut round = round(&MAPS[0], Settings::default(), percent, Situation::Together, 1);
+    for (percent, score_floor) in [(10.0, 60.0), (50.0, 0.0)] {
+        let mut round =
+            round(&MAPS[0], Settings { score_floor, ..Settings::default() }, percent, Situation::Together, 1);
         round.play(1, &Progress::default(), |_, _| ()).unwrap();
         let explained =
             MAPS[0].nav.areas().step_by(3).map(|(index, area)| round.director.explain(index, area.centre, &[]));

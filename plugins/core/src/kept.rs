@@ -24,6 +24,7 @@ pub fn keep_scene(world: &mut World) -> bool {
     let Some(KeptScenes(folder)) = world.get_resource().filter(|_| Tracks::hold_commands(world)) else { return false };
     let name =
         world.resource::<CurrentMap>().name.replace(|symbol: char| !symbol.is_alphanumeric() && symbol != '-', "_");
+    let name = if name.is_empty() { "no map".into() } else { name };
     let made = std::fs::create_dir_all(folder)
         .map_err(|error| format!("cannot keep the scene in {}: {error}", folder.display()));
     if let Err(problem) = made.and_then(|()| Scenario::capture(world).write(&make_room(folder, &name))) {

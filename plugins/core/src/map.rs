@@ -68,7 +68,9 @@ impl Subsystem for MapEditing {
 /// Puts a map in place of the open one, with an empty scene.
 pub fn set_map(world: &mut World, map: Map) {
     crate::keep_scene(world);
-    world.resource_mut::<Notices>().say(format!("Opened {}", map.name));
+    world
+        .resource_mut::<Notices>()
+        .say(format!("Opened {}", if map.name.is_empty() { "a scene with no map" } else { &map.name }));
     world.insert_resource(CurrentMap(map));
     world.insert_resource(MapOpened::default());
     Tracks::all(world).into_iter().for_each(|track| track.clear(world));

@@ -32,7 +32,8 @@ pub struct Scenario {
 }
 
 pub fn is_scenario(path: &Path) -> bool {
-    has_extension(path, &["ron"])
+    // A scene without a map may have been kept with nothing before the dot.
+    has_extension(path, &["ron"]) || path.file_name().is_some_and(|name| name == ".ron")
 }
 
 impl Scenario {

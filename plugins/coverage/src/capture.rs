@@ -88,7 +88,7 @@ impl Capture {
     /// The map that the poses are from, if they make only a trail for lack of it.
     pub fn missing_map(&self, open: &Map) -> Option<&str> {
         let has_depth = self.session().is_some_and(|session| session.figures().mode == Mode::Depth);
-        (!self.is_on(open) && !has_depth).then_some(&self.stream.map)
+        (!self.is_on(open) && !has_depth && self.last_pose().is_some()).then_some(&self.stream.map)
     }
 
     pub fn last_pose(&self) -> Option<Pose> {
@@ -295,7 +295,7 @@ pub(crate) fn observe(
         is_first = false;
     }
     // An empty session already shows the season's EXP.
-    if capture.recorder.is_none() && capture.is_on(&map) {
+    if capture.recorder.is_none() {
         capture.open(&mut around);
     }
 }

@@ -6,7 +6,7 @@ use mapscope_core::CurrentMap;
 use mapscope_formats::setpos::setpos;
 use mapscope_nav::AreaIndex;
 use mapscope_nav_plugin::{area_facts, outline_area};
-use mapscope_spawn::{Class, Explanation, Refusal, Settings, Spawn, filters::hull_at, score::Score};
+use mapscope_spawn::{Class, Explanation, Refusal, Settings, Spawn, bands::Band, filters::hull_at, score::Score};
 use mapscope_viewer::{
     Inspect, Overlay,
     egui::{RichText, Ui},
@@ -49,7 +49,14 @@ impl Inspect for PlaceInspector {
                     _ = fact(ui, &class.to_string(), refusal.label())
                         .on_hover_text(widgets::sentence(&refusal.describe(&map.world)))
                 }
-                None => _ = fact(ui, &class.to_string(), "outside its range"),
+                None => {
+                    let ends = Band::from(*class, 0, director.settings()).map(|band| (band.lo, band.hi));
+                    let (near, far) = ends.reduce(|first, last| (first.0, last.1)).unwrap_or_default();
+                    fact(ui, &class.to_string(), format!("only at {near:.0}–{far:.0} units")).on_hover_text(format!(
+                        "Of path, which is {:.0} units from here",
+                        explanation.row.map_or(0.0, |row| row.distance)
+                    ));
+                }
             }
         }
         let mut wanted = None;
@@ -61,8 +68,14 @@ impl Inspect for PlaceInspector {
         }
         sight_facts(ui, &explanation, &map.world);
         section(ui, "Area");
-        fact(ui, "Bucket", director.ground().buckets[self.area].map_or("unknown".into(), |bucket| bucket.to_string()))
-            .on_hover_text("Progress in whole per cent, after 2200 units are added to the flow");
+        let owner = explanation.row.and_then(|row| director.team.get(row.owner)?.bucket);
+        let beside = owner.map_or(String::new(), |bucket| format!(", and its owner's {bucket}"));
+        fact(
+            ui,
+            "Bucket",
+            director.ground().buckets[self.area].map_or("unknown".into(), |bucket| format!("{bucket}{beside}")),
+        )
+        .on_hover_text("Progress in whole per cent, after 2200 units are added to the flow");
         area_facts(ui, world, self.area);
         wanted.into_iter().for_each(|name| crate::panel::show_cvar(world, name));
     }

@@ -112,7 +112,7 @@ cvars! {
         bad_flow_penalty: f32 = 30.0, "inf_flow_bad_penalty_points", 0..=1000, "Off the flow term where an area's own flow is invalid";
         kernel_radius: f32 = 280.0, "inf_spawn_kernel_radius", 1..=100000, "How far crowding reaches, in units";
         kernel_points: f32 = 50.0, "inf_spawn_kernel_points", 0..=1000, "Off the dispersion term for one SI on the same spot";
-        score_floor: f32 = 0.0, "inf_spawn_score_floor", 0..=1000, "Least total that may spawn";
+        score_floor: f32 = 0.0, "inf_spawn_score_floor", 0..=1000, "Least total that may spawn; a total of 0 never does";
     }
     "Capacity" {
         auto_capacity: bool = true, "SI_target_limit_auto", 0..=1, "Work out each survivor's capacity from the limit";

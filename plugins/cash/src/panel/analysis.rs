@@ -127,6 +127,21 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, controls: &Controls) {
         world.resource_mut::<Results>().is_outdated = false;
         start(world, victim, spread);
     }
+    // While it is run again it keeps its room, so that what is below stays under the pointer.
+    let (id, is_running) = (ui.id().with("results"), world.resource::<Jobs>().progress_of(ANALYSIS).is_some());
+    let kept = ui.data(|data| data.get_temp(id)).filter(|_| is_running).unwrap_or(0.0);
+    let height = ui
+        .scope(|ui| {
+            ui.set_min_height(kept);
+            results(ui, world);
+        })
+        .response
+        .rect
+        .height();
+    ui.data_mut(|data| data.insert_temp(id, height));
+}
+
+fn results(ui: &mut Ui, world: &mut World) {
     let Results { analysis: Some((analysis, spots, place)), earlier, chosen, .. } = world.resource() else { return };
     hint(ui, format!("Kills {place}, with 95 % intervals."));
     for outcome in
@@ -134,16 +149,15 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, controls: &Controls) {
     {
         let share = analysis.packs.share(|own| own == outcome);
         let [low, high] = analysis.interval(share);
+        let moved = earlier.filter(|own| !(low..=high).contains(&own.share(|own| own == outcome)));
+        let was = moved.map_or(String::new(), |own| format!(", was {}", own.percent_text(own.of(outcome))));
         widgets::bar(
             ui,
-            outcome.label(),
+            &format!("{}{was}", outcome.label()),
             format!("{:.2} ± {:.2} %", 100.0 * share, 50.0 * (high - low)),
             share as f32,
             colour_of(outcome),
         );
-        if let Some(earlier) = earlier.filter(|own| !(low..=high).contains(&own.share(|own| own == outcome))) {
-            hint(ui, format!("{} before the last change", earlier.percent_text(earlier.of(outcome))));
-        }
     }
     widgets::fold(ui, "Causes", false, |ui| causes(ui, analysis, world.resource::<CurrentMap>()));
     let mut clicked = None;

@@ -94,7 +94,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     });
     section(ui, "Money");
     let money = world.resource::<CashLedger>().money;
-    fact(ui, "Dropped, still lying", format!("${}, ${}", money.dropped, money.in_play()));
+    fact(ui, "Dropped", format!("${}, of which ${} still lies", money.dropped, money.in_play()));
     fact(ui, "Paid by the game", format!("${}", money.paid + money.paid_again));
     fact(ui, "Collected, lost", format!("${}, ${}", money.collected, money.lost));
     section(ui, "Whole map");

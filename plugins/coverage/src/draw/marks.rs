@@ -5,7 +5,12 @@ use crate::{Capture, Mapping, hud::palette};
 use bevy::prelude::*;
 use mapscope_core::{CameraMode, Layers, Subsystem};
 use mapscope_coverage::{Advice, EYE_HEIGHT, Pose};
-use mapscope_viewer::{Overlay, theme::paint as colour};
+use mapscope_viewer::{
+    Overlay,
+    egui::{Pos2, vec2},
+    theme::paint as colour,
+};
+use mapscope_world::{ViewAngles, wrapped};
 
 /// In keyframes. Older ones would only hide the map.
 const TRAIL_LENGTH: usize = 240;
@@ -37,9 +42,14 @@ pub(super) fn paint(overlay: &Overlay, world: &mut World) {
         if !first_person {
             let eye = goal + Vec3::Z * EYE_HEIGHT;
             overlay.path(&[goal, eye, eye + suggestion.view.forward() * 64.0], 1.5, palette::INK);
-        } else if suggestion.has_arrived
-            && let Some(aim) = overlay.place(overlay.lens.viewpoint.eye() + suggestion.view.forward() * 64.0)
-        {
+        } else if !suggestion.has_arrived {
+            overlay.path(
+                &[20.0, 44.0].map(|out| goal + ViewAngles { pitch: 0.0, ..suggestion.view }.forward() * out),
+                width,
+                palette::INK,
+            );
+        } else {
+            let aim = place_to_look(overlay, suggestion.view);
             [(5.0, edge), (2.0, ink)]
                 .into_iter()
                 .for_each(|stroke| _ = overlay.painter.circle_stroke(aim, 22.0, stroke));
@@ -48,6 +58,14 @@ pub(super) fn paint(overlay: &Overlay, world: &mut World) {
     if let Some(pose) = session.poses().last().filter(|_| !first_person) {
         view_cone(overlay, pose);
     }
+}
+
+/// Where a view's middle is on the screen, or else the place on the edge that it lies beyond.
+fn place_to_look(overlay: &Overlay, view: ViewAngles) -> Pos2 {
+    let (camera, inside) = (overlay.lens.viewpoint, overlay.lens.scene.shrink(40.0));
+    let beyond =
+        || inside.center() + vec2(wrapped(camera.angles.yaw - view.yaw), view.pitch - camera.angles.pitch) * 12.0;
+    inside.clamp(overlay.place(camera.eye() + view.forward() * 64.0).unwrap_or_else(beyond))
 }
 
 fn view_cone(overlay: &Overlay, pose: &Pose) {

@@ -45,7 +45,7 @@ fn over_the_scene(overlay: &Overlay, world: &mut World) {
     } else if world.resource::<Layers>().is_shown(GUIDANCE) && overlay.lens.viewpoint.mode == CameraMode::Fly {
         // Someone who is walking does not look at the panel.
         let state = HudState::of(world);
-        if state.figures.poses > 0 {
+        if state.figures.poses > 0 && !world.resource::<Capture>().is_moving() {
             chrome::chip(&overlay.painter, overlay.lens.scene.center_bottom() - egui::vec2(0.0, 28.0), 15.0, &state);
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     play_file,
 };
 use bevy::prelude::*;
-use mapscope_core::{CameraMode, Playback, Timeline, Viewpoint};
+use mapscope_core::{CameraMode, CurrentMap, Playback, Timeline, Viewpoint};
 use mapscope_viewer::{
     egui::{Button, Ui},
     widgets::{self, ask_for},
@@ -21,24 +21,26 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     let (flying, left) = (first_person && !walking && !driven, capture.seconds_left());
     let has_earned = capture.recorder.as_ref().is_some_and(|own| own.account.season().total() > 0);
     let is_returning = has_earned && capture.last_pose().is_none();
-    let ready = !world.resource::<Atlases>().is_busy();
+    let map = world.resource::<CurrentMap>();
+    let (has_floor, has_map, ready) =
+        (!map.nav.is_empty(), !map.name.is_empty(), !world.resource::<Atlases>().is_busy());
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
-        let mut button = |text, selected, help| {
-            ui.add_enabled(ready, Button::new(text).selected(selected)).on_hover_text(help).clicked()
+        let mut button = |text, is_possible: bool, selected, help| {
+            ui.add_enabled(ready && is_possible, Button::new(text).selected(selected)).on_hover_text(help).clicked()
         };
-        if button("Walk", walking, "Explore on foot, which earns EXP") {
+        if button("Walk", has_floor, walking, "Explore on foot, which earns EXP") {
             own_camera::take_over(world, Outing::Walk);
         }
-        if button("Fly", flying, "Explore freely, as a preview that earns no EXP") {
+        if button("Fly", true, flying, "Explore freely, as a preview that earns no EXP") {
             own_camera::take_over(world, Outing::Fly);
         }
-        if button("Auto-walk", exploring, "Watch a walker follow the suggestions until nothing is left") {
+        if button("Auto-walk", has_floor, exploring, "Watch a walker follow the suggestions until nothing is left") {
             world.remove_resource::<crate::LiveTap>();
             world.resource_mut::<Playback>().playing = true;
             world.issue::<Mapping>(if exploring { CoverageCommand::Stop } else { CoverageCommand::Explore });
         }
-        if button("Replay…", playing, "Play a demo or a pose log") {
+        if button("Replay…", true, playing, "Play a demo or a pose log") {
             let ask = |dialog: widgets::FileDialog| {
                 dialog.add_filter("Demos and pose logs", &["dem", "jsonl", "txt"]).pick_files()
             };
@@ -60,7 +62,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     if driven {
         ui.horizontal(|ui| {
             if ui
-                .add(Button::new("Ride along").selected(first_person))
+                .add_enabled(has_map, Button::new("Ride along").selected(first_person))
                 .on_hover_text("See what that camera sees")
                 .clicked()
             {

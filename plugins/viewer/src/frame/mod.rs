@@ -89,7 +89,7 @@ fn panels(ui: &mut Ui, world: &mut World, registry: &Registry) {
         Panel::bottom("inspector").frame(margin(0, 0)).resizable(false).exact_size(height).show_inside(ui, |ui| {
             widgets::section(ui, "Inspector");
             match selection {
-                Some(thing) => scrolling(ui, "inspector", |ui| thing.panel(ui, world)),
+                Some(thing) => scrolling(ui, std::sync::Arc::as_ptr(&thing).cast::<()>(), |ui| thing.panel(ui, world)),
                 None => _ = widgets::hint(ui, "Click anything to see what it is, and why."),
             }
         });
@@ -97,7 +97,8 @@ fn panels(ui: &mut Ui, world: &mut World, registry: &Registry) {
     });
 }
 
-fn scrolling(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+/// Each `name` has a scroll position of its own.
+fn scrolling(ui: &mut Ui, name: impl std::hash::Hash, contents: impl FnOnce(&mut Ui)) {
     ScrollArea::vertical().id_salt(name).auto_shrink(false).show(ui, contents);
 }
 
