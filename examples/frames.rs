@@ -92,6 +92,17 @@ fn on_the_map(watch: &mut Stopwatch) {
     watch.action("Step back", |world| world.track::<Cash>().seek(world, 40));
     watch.action("Capture a scenario", |world| _ = Scenario::capture(world));
     watch.show(Mapping::NAME);
+    watch.frames("Walk the route, with guidance", |world, frame| {
+        let map = world.resource::<CurrentMap>();
+        let Some(&area) = map.flow.route.get(frame / 15) else { return false };
+        let (eye, view) = (map.nav[area].middle() + Vec3::Z * 64.0, ViewAngles { pitch: 0.0, yaw: frame as f32 });
+        if frame % 15 == 0 {
+            world.issue::<Mapping>(CoverageCommand::Look { eye, view, walking: true });
+        }
+        frame < 900
+    });
+    let world = watch.0.world_mut();
+    world.track::<Mapping>().clear(world);
     watch.action("Start the walker", |world| world.issue::<Mapping>(CoverageCommand::Explore));
     watch.frames("Follow it, with guidance", |_, frame| frame < 900);
     watch.action("Audit", mapscope_audit_plugin::start);
