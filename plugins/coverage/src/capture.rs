@@ -12,7 +12,9 @@ use mapscope_map::Map;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 const FRAME_BUDGET: Duration = Duration::from_millis(12);
-const GUIDANCE_EFFORT: Effort = Effort(8);
+const GUIDANCE_BUDGET: Duration = Duration::from_millis(5);
+/// Between looks at the clock.
+const GUIDANCE_EFFORT: Effort = Effort(2);
 
 /// Where progress goes. By default, nowhere.
 #[derive(Resource, Default)]
@@ -305,7 +307,8 @@ pub(crate) fn tend(mut capture: ResMut<Capture>, mut notices: ResMut<Notices>) {
     // The walker asks for its own guidance, at moments that do not depend on frames.
     let steers = !capture.is_advised && !capture.is_exploring() && !capture.is_behind();
     let Capture { recorder: Some(recorder), is_advised, save_failed, .. } = &mut *capture else { return };
-    if steers {
+    let began = Instant::now();
+    while steers && !*is_advised && began.elapsed() < GUIDANCE_BUDGET {
         *is_advised = recorder.session.steer(GUIDANCE_EFFORT);
     }
     if let Err(error) = recorder.tend()
