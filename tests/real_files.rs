@@ -348,7 +348,12 @@ fn real_pairs_open_from_a_package_in_a_zip() {
 fn water_and_glass_that_are_entities_are_seen_through() {
     let source = mapscope_map::MapSource::Files(vec![support::data("maps/css/pairs/fy_pool_day.bsp")]);
     let level = source.open(&Default::default(), &Default::default()).unwrap().world.level.clone();
-    use mapscope_world::FaceKind::{SeeThrough, Water};
-    let all_are = |model: usize, kind| level.models[model].faces.iter().filter(|face| face.kind != kind).count() == 0;
-    assert!(!level.models[3].faces.is_empty() && all_are(3, Water) && all_are(5, SeeThrough));
+    let kinds = |model: usize| -> std::collections::BTreeSet<_> {
+        let named = |face: &mapscope_world::Face| {
+            format!("{} {:?}", level.materials[face.material].name, face.kind).to_lowercase()
+        };
+        level.models[model].faces.iter().map(named).collect()
+    };
+    assert_eq!(Vec::from_iter(kinds(3)), ["poolday/bluewater water"]);
+    assert_eq!(Vec::from_iter(kinds(5)), ["poolday/window seethrough", "tools/toolsskybox sky"]);
 }
