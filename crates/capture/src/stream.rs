@@ -86,6 +86,12 @@ pub enum Event {
     Notice(String),
 }
 
+impl Event {
+    pub fn pose(&self) -> Option<Pose> {
+        if let Self::Reading(reading) = self { Some(reading.pose) } else { None }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -43,10 +43,14 @@ impl Coverage {
 
     /// The cells that keep one on the frontier.
     pub fn unseen_beside(&self, id: CellId) -> impl Iterator<Item = CellId> {
-        let counts = move |&other: &CellId| {
-            self.seen(other).angles == 0 && self.atlas.target.contains(other) && self.atlas.joins(id, other)
-        };
+        let counts = move |&other: &CellId| self.seen(other).angles == 0 && self.leads_on(id, other);
         self.atlas.surface.touching(id).filter(counts)
+    }
+
+    /// Whether a touching cell keeps one on the frontier while it is unseen.
+    #[inline]
+    fn leads_on(&self, id: CellId, other: CellId) -> bool {
+        self.atlas.target.contains(other) && self.atlas.joins(id, other)
     }
 
     /// Boxes that hold every cell beside a frontier cell.
@@ -108,7 +112,7 @@ impl Coverage {
         for &id in fresh {
             for other in atlas.surface.touching(id) {
                 if self.seen[other.index()].angles == 0 {
-                    let counts = atlas.target.contains(other) && atlas.joins(id, other);
+                    let counts = self.leads_on(id, other);
                     self.borders[id.index()].unseen_neighbours += u8::from(counts);
                 } else if self.borders[other.index()].unseen_neighbours > 0
                     && atlas.target.contains(id)

@@ -100,7 +100,7 @@ fn the_way_to_the_next_room_leads_through_the_doorway() {
     session.set_spec(Some(spec(r#"{"box":{"min":[257,0,0],"max":[290,64,128]}}"#, 1, 1.0).unwrap())).unwrap();
     let found = suggestion(&mut session);
     assert_eq!(found.need, Need::NewGround);
-    assert!(found.way.last().unwrap().feet.x > 256.0 && found.length() > 256.0);
+    assert!(found.goal().x > 256.0 && found.length() > 256.0);
     for pair in found.way.windows(2).filter(|pair| (pair[0].feet.x < 256.0) != (pair[1].feet.x < 256.0)) {
         let at_wall = pair[0].feet.lerp(pair[1].feet, (256.0 - pair[0].feet.x) / (pair[1].feet.x - pair[0].feet.x));
         assert!((96.0..160.0).contains(&at_wall.y), "{at_wall}");
@@ -123,7 +123,7 @@ fn a_search_spread_over_frames_gives_the_same_suggestion() {
 fn a_place_visited_without_gain_is_shelved() {
     let mut session = Session::new(atlas_of(&one_room()));
     look(&mut session, [96.0, 96.0, 64.0], 0.0);
-    let goal = |session: &mut Session| suggestion(session).way.last().unwrap().feet;
+    let goal = |session: &mut Session| suggestion(session).goal();
     let (first, away) = (goal(&mut session), suggestion(&mut session).view.yaw + 180.0);
     for second in 1..=7 {
         assert_eq!(goal(&mut session) == first, second <= 6, "after {second} s");
@@ -139,7 +139,7 @@ fn follow_the_chip(atlas: &Atlas) -> f64 {
     let has_mapped_most = |&keyframe: &u32| {
         session.observe(Pose::new(f64::from(keyframe) / 4.0, atlas.eye_above(feet), view), None);
         let next = suggestion(&mut session);
-        let goal = Some((next.way[next.way.len() - 1].feet, next.view));
+        let goal = Some((next.goal(), next.view));
         if std::mem::replace(&mut followed, goal) != goal {
             (legs, miss) = (next.way[1..].iter().rev().map(|own| own.feet).collect(), rng.random_range(-15.0..15.0));
         }

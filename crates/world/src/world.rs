@@ -57,18 +57,18 @@ pub struct Trigger {
     pub brushes: Vec<Vec<Plane>>,
 }
 
+impl Trigger {
+    pub fn shape_contains(&self, point: Vec3) -> bool {
+        self.brushes.iter().any(|planes| planes.iter().all(|plane| plane.height_of(point) <= 0.0))
+    }
+}
+
 /// A `trigger_teleport` that leads somewhere.
 #[derive(Debug, Clone, Copy)]
 pub struct Teleport {
     pub enabled: bool,
     pub bounds: Aabb,
     pub exit: Vec3,
-}
-
-impl Trigger {
-    pub fn shape_contains(&self, point: Vec3) -> bool {
-        self.brushes.iter().any(|planes| planes.iter().all(|plane| plane.height_of(point) <= 0.0))
-    }
 }
 
 impl World {

@@ -7,6 +7,7 @@ use mapscope_core::{FrameSystems, Layer, LayerId, Layers, Rgb, Subsystem, Swatch
 use mapscope_nav_plugin::area_mesh;
 use mapscope_viewer::{Batches, Look, MeshData, Overlay, ViewerApp, egui, linear, theme};
 use mapscope_world::{Aabb, Placement, TriggerKind};
+use std::cell::LazyCell;
 
 const PACKS: LayerId = LayerId("packs");
 const TRAILS: LayerId = LayerId("trails");
@@ -64,7 +65,9 @@ pub(crate) fn plugin(app: &mut App) {
         layer(
             BY_REST,
             "By place of rest",
-            Swatch::Colour(colour_of(Outcome::NoNav)), "Where packs that are not simply collectable end up. A column has its verdict's colour, and grows with their number",
+            Swatch::Colour(colour_of(Outcome::NoNav)),
+            "Where packs that are not simply collectable end up. A column has its verdict's colour, \
+             and grows with their number",
         ),
     ])
     .add_overlay(paint)
@@ -133,13 +136,14 @@ fn paint(overlay: &Overlay, world: &mut World) {
         };
         let colour = verdict.map_or(IN_FLIGHT, |own| colour_of(own.outcome));
         let (newest, size) = (number.0 + TRAILED >= total, overlay.lens.scale_at(pack.position) * 16.0);
-        if pack.end != Some(End::Collected)
-            && !(newest && size > 9.0 && pack.end.is_none() && !overlay.is_hidden(pack.position))
-        {
+        let is_hidden = LazyCell::new(|| overlay.is_hidden(pack.position));
+        let shows_as_cube = newest && size > 9.0 && pack.end.is_none() && !*is_hidden;
+        if pack.end != Some(End::Collected) && !shows_as_cube {
             let size = size.clamp(if total > TRAILED { 3.0 } else { 6.0 }, 9.0);
             // One under a roof would seem to lie on it.
-            let is_hidden = total <= EDGED && overlay.is_hidden(pack.position);
-            let dimmed = is_hidden || pack.end == Some(End::Expired) || (pack.end.is_none() && pack.is_dimmed(0.5));
+            let dimmed = (total <= EDGED && *is_hidden)
+                || pack.end == Some(End::Expired)
+                || (pack.end.is_none() && pack.is_dimmed(0.5));
             let edge_and_dot = [(size + 2.0, egui::Color32::from_black_alpha(160)), (size, theme::paint(colour))];
             for &(size, colour) in &edge_and_dot[2 - layers..] {
                 dots.add_colored_rect(

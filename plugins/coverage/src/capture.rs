@@ -105,8 +105,8 @@ impl Capture {
     /// Of the recording that is being played, in its own seconds.
     pub(crate) fn seconds_left(&self) -> Option<f64> {
         let Motor::Recording(events) = &self.motor else { return None };
-        let seconds = |event: &Event| if let Event::Reading(own) = event { Some(own.pose.seconds) } else { None };
-        Some((events.iter().rev().find_map(seconds)? - events.iter().find_map(seconds)?).max(0.0))
+        let (first, last) = (events.iter().find_map(Event::pose)?, events.iter().rev().find_map(Event::pose)?);
+        Some((last.seconds - first.seconds).max(0.0))
     }
 
     pub fn is_exploring(&self) -> bool {
@@ -257,10 +257,7 @@ impl Capture {
                 walker.step(&mut recorder.session).into_iter().map(|pose| Event::Reading(pose.into())).collect()
             }
             (Motor::Recording(events), _) => {
-                let slot = |event: &Event| match event {
-                    Event::Reading(reading) => Some((reading.pose.seconds * self.settings.rate).floor()),
-                    _ => None,
-                };
+                let slot = |event: &Event| event.pose().map(|pose| (pose.seconds * self.settings.rate).floor());
                 let first = events.iter().find_map(slot);
                 let count = events.iter().take_while(|event| slot(event).is_none() || slot(event) == first).count();
                 events.drain(..count.max(1).min(events.len())).collect()

@@ -51,7 +51,7 @@ pub(crate) fn play(world: &mut World, events: mapscope_capture::Result<Vec<Event
 
 /// Under the fog, a short trail would be a speck in a black view.
 fn frame_trail(world: &mut World, events: &[Event]) {
-    let poses = events.iter().filter_map(|event| if let Event::Reading(own) = event { Some(own.pose) } else { None });
+    let poses = events.iter().filter_map(Event::pose);
     let trail = Aabb::around(poses.filter(|pose| pose.is_usable()).map(|pose| pose.eye));
     if world.resource::<Viewpoint>().mode != CameraMode::Fly && !trail.is_empty() {
         mapscope_viewer::camera::frame_part(world, trail);

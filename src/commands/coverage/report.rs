@@ -49,7 +49,7 @@ impl Summary {
             Advice::Idle(reason) => reason.to_string(),
             Advice::Go(go) => {
                 let angles = Some([go.view.pitch, go.view.yaw, 0.0].into());
-                let place = SetPos { position: go.way[go.way.len() - 1].feet, angles };
+                let place = SetPos { position: go.goal(), angles };
                 format!("{}, {:.0} m away: {place}", go.need, go.length() * METRES_PER_UNIT)
             }
         };
@@ -90,13 +90,12 @@ impl Summary {
             ),
         );
         if let Some(confidence) = self.confidence {
-            table.fact("Estimated", format!("{} confidence at the end", percent_text(Some(confidence.into()))));
+            table.fact("Estimated", format!("{} confidence at the end", percent_text(f64::from(confidence))));
         }
         if figures.mode != Mode::Trail {
             let whole =
                 figures.target_cells.map_or("cells, of what you've found".into(), |cells| format!("of {cells} cells"));
-            let possible =
-                self.attainable_three_angle_ratio.map(|own| format!("; {} is possible", percent_text(Some(own))));
+            let possible = self.attainable_three_angle_ratio.map(|own| format!("; {} is possible", percent_text(own)));
             table.fact("Mapped", format!("{}, {} {whole}", percent_text(self.mapped_ratio), figures.seen_cells));
             let three = format!("{}, {} cells", percent_text(self.three_angle_ratio), figures.three_angle_cells);
             table.fact("3+ angles", three + &possible.unwrap_or_default());
@@ -138,7 +137,7 @@ fn describe(tap: &TapReport) -> String {
 /// One line on how a live run is going.
 pub(super) fn status(tap: &TapReport, recorder: Option<&Recorder>) -> String {
     let mapped = recorder.and_then(|recorder| recorder.session.figures().mapped());
-    describe(tap) + &mapped.map(|own| format!("; {} mapped", percent_text(Some(own)))).unwrap_or_default()
+    describe(tap) + &mapped.map(|own| format!("; {} mapped", percent_text(own))).unwrap_or_default()
 }
 
 pub(super) fn of(arguments: &Arguments, last: &Summary, earlier: &[Summary], tap: Option<TapReport>) -> Report {

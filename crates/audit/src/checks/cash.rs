@@ -54,7 +54,11 @@ pub(crate) fn check(map: &Map, seed: Seed, audit: &mut Audit, progress: &Progres
     if !unknown.is_empty() {
         let left_out =
             analysis.packs.percent_text(spots.iter().filter(|spot| !is_sure(spot)).map(|spot| spot.packs).sum());
-        audit.skipped.push(format!("The {left_out} of cash that goes astray within {MODEL_REACH} units of the {} models that were not found. A trap there may be worse than it is listed.", unknown.len()));
+        audit.skipped.push(format!(
+            "The {left_out} of cash that goes astray within {MODEL_REACH} units of the {} models that were not found. \
+             A trap there may be worse than it is listed.",
+            unknown.len()
+        ));
     }
     audit.cash = Some(analysis);
     Ok(())

@@ -5,7 +5,7 @@ use crate::{Audit, Finding, Kind, Severity};
 use glam::{Vec2, Vec3};
 use mapscope_map::Map;
 use mapscope_nav::{Area, search::clusters};
-use mapscope_world::{Aabb, Body, Filter};
+use mapscope_world::{Aabb, Body, Contents, Filter};
 
 /// A model this near an area may well be what the area lies on.
 pub(crate) const MODEL_REACH: f32 = 512.0;
@@ -75,7 +75,7 @@ fn misfit(map: &Map, area: &Area) -> Option<Misfit> {
         })
     };
     // Water counts: one swims or wades along the nav on its surface.
-    let floor = Filter::mask(Filter::WALKER.contents.bits() | 0x30);
+    let floor = Filter::mask((Filter::WALKER.contents | Contents::WATER | Contents::SLIME).bits());
     // Drawn in from the walls at its sides, and reaching up to terrain that it may be sunk in.
     let inset = (area.size() / 2.0 - 1.0).clamp(Vec2::ZERO, Vec2::splat(4.0));
     let floats = collision.overlap(area.bounds().grown_by((-inset).extend(64.0)), floor).is_none();

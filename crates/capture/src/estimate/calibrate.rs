@@ -24,13 +24,9 @@ pub struct Calibrated {
 
 /// From a pose log or a demo, whose clock is `delay` seconds behind the input log's.
 pub fn read_truth(path: &Path, delay: f64) -> Result<Truth> {
-    let pose = |event| match event {
-        Event::Reading(reading) => {
-            Some(mapscope_coverage::Pose { seconds: reading.pose.seconds + delay, ..reading.pose })
-        }
-        _ => None,
-    };
-    Ok(Truth::new(Tap::file(path, FileOptions::default())?.read_to_end()?.into_iter().filter_map(pose).collect()))
+    let events = Tap::file(path, FileOptions::default())?.read_to_end()?;
+    let delayed = |pose: mapscope_coverage::Pose| mapscope_coverage::Pose { seconds: pose.seconds + delay, ..pose };
+    Ok(Truth::new(events.iter().filter_map(Event::pose).map(delayed).collect()))
 }
 
 impl Estimation {

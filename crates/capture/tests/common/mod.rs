@@ -1,6 +1,6 @@
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use mapscope_capture::{Event, FileOptions, Next, Outputs, Reading, Recorder, Result, Stream, Tap, TapKind};
+use mapscope_capture::{Event, FileOptions, Next, Outputs, Recorder, Result, Stream, Tap, TapKind};
 use mapscope_coverage::{Atlas, NoCache, Pose, Settings};
 use mapscope_map::{Map, MapSource};
 use mapscope_world::{ViewAngles, blockout::Blockout};
@@ -60,8 +60,7 @@ pub fn read(path: &Path) -> Result<Vec<Event>> {
 }
 
 pub fn poses(events: &[Event]) -> Vec<Pose> {
-    let pose = |event: &Event| if let Event::Reading(Reading { pose, .. }) = event { Some(*pose) } else { None };
-    events.iter().filter_map(pose).collect()
+    events.iter().filter_map(Event::pose).collect()
 }
 
 pub fn notices(events: &[Event]) -> String {

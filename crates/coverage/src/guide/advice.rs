@@ -85,6 +85,11 @@ impl Suggestion {
         Self { need: Need::NewGround, way, view: ViewAngles::towards(last_step), has_arrived, path: Vec::new() }
     }
 
+    /// The place to stand.
+    pub fn goal(&self) -> Vec3 {
+        self.way[self.way.len() - 1].feet
+    }
+
     /// In units.
     pub fn length(&self) -> f32 {
         Waypoint::length(&self.way)

@@ -125,16 +125,17 @@ impl Body {
             let water = Filter::mask((Contents::WATER | Contents::SLIME).bits());
             self.map.world.collision.overlap(Aabb::centred(*feet + Vec3::Z * up, Vec3::ONE), water).is_some()
         };
+        let swims = is_wet(WAIST);
         let rise = match (on_ladder && !wish.jump, *grounded) {
             // Holding jump at the surface is enough to get onto the bank.
-            _ if is_wet(WAIST) && wish.jump => {
+            _ if swims && wish.jump => {
                 if is_wet(*height) {
                     SWIMMING_SPEED
                 } else {
                     JUMP_SPEED * 1.2
                 }
             }
-            (false, _) if is_wet(WAIST) => (wish.view.forward().z * wish.heading.x - 0.25) * SWIMMING_SPEED,
+            (false, _) if swims => (wish.view.forward().z * wish.heading.x - 0.25) * SWIMMING_SPEED,
             (true, _) => wish.heading.x * CLIMBING_SPEED * if wish.view.pitch > 30.0 { -1.0 } else { 1.0 },
             (false, true) => f32::from(wish.jump) * JUMP_SPEED,
             (false, false) => velocity.z - GRAVITY * TICK.as_secs_f32(),

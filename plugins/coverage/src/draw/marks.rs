@@ -30,7 +30,7 @@ pub(super) fn paint(overlay: &Overlay, world: &mut World) {
         }
     }
     if let (true, Advice::Go(suggestion)) = (layers.is_shown(GUIDANCE), session.advice()) {
-        let (goal, ink) = (suggestion.way[suggestion.way.len() - 1].feet, colour(palette::INK));
+        let (goal, ink) = (suggestion.goal(), colour(palette::INK));
         // A dark edge sets it off from ground that has been seen, which is light.
         let (width, edge) = (if first_person { 4.0 } else { 2.0 }, colour(palette::FOG));
         for pair in suggestion.way.windows(2).filter(|pair| !pair[1].teleported) {

@@ -27,6 +27,15 @@ impl View {
         self.rect.center() + vec2(offset.x, -offset.y)
     }
 
+    /// Shows as much of the plan as it can without losing sight of the centre that it had.
+    fn slide_over(&mut self, plan: &Plan) {
+        let reach = (Vec2::new(self.rect.width(), self.rect.height()) / 2.0 - 1.5 * RIM) / self.scale;
+        let seen = plan.tiles.iter().map(|tile| tile.centre);
+        let [low, high] = [Vec2::min, Vec2::max].map(|pick| seen.clone().fold(self.centre, pick));
+        let middle = low.midpoint(high);
+        self.centre = self.centre.clamp((low + reach).min(middle), (high - reach).max(middle));
+    }
+
     /// 1 in the middle, and 0 at the edge and beyond.
     fn strength(&self, at: Pos2) -> f32 {
         let inside =
@@ -39,11 +48,10 @@ pub(super) fn paint(painter: &Painter, rect: Rect, plan: &Plan, session: &Sessio
     let Some(pose) = session.poses().last() else { return };
     let scale = (rect.size().min_elem() / 1900.0).clamp(0.14, 0.26).max(rect.size().max_elem() / (REACH * 2.0));
     // A map with room to spare shows all that it can, and a small one keeps the player in the middle.
-    let reach = (Vec2::new(rect.width(), rect.height()) / 2.0 - 1.5 * RIM) / scale;
-    let seen = plan.tiles.iter().map(|tile| tile.centre);
-    let [low, high] = [Vec2::min, Vec2::max].map(|pick| seen.clone().fold(pose.eye.xy(), pick));
-    let framed = pose.eye.xy().clamp((low + reach).min(low.midpoint(high)), (high - reach).max(low.midpoint(high)));
-    let view = View { rect, centre: if rect.height() > ROOMY { framed } else { pose.eye.xy() }, scale };
+    let mut view = View { rect, centre: pose.eye.xy(), scale };
+    if rect.height() > ROOMY {
+        view.slide_over(plan);
+    }
     ground(painter, &view, plan);
     trail(painter, &view, session.keyframes(), pose.eye.z);
     let dot = (plan.voxel * scale * 0.22).max(1.1);

@@ -5,8 +5,9 @@ use crate::{Capture, LiveTap, Mapping, draw::GUIDANCE};
 use bevy::prelude::*;
 use mapscope_capture::{TapKind, TapState};
 use mapscope_core::{CameraMode, Layers, Playback, Subsystem, Viewpoint};
-use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Tier, Turn, ledger::Exp};
+use mapscope_coverage::{Advice, Figures, Idle, METRES_PER_UNIT, Mode, Suggestion, Tier, Turn, ledger::Exp};
 use mapscope_viewer::KeepAwake;
+use mapscope_world::ViewAngles;
 
 const TOAST_CELLS: usize = 8;
 const TOAST_SECONDS: f64 = 2.0;
@@ -45,26 +46,7 @@ impl HudState {
         let chip = match (capture.session().map(|session| session.advice()), pose) {
             _ if tap == Some(TapState::ConnectedWithoutPosition) => ("Connected, with no position".into(), None),
             (_, Some(_)) if capture.is_behind() => ("Catching up".into(), None),
-            (Some(Advice::Go(suggestion)), Some(pose)) => {
-                let (need, heading) = (suggestion.need, (!suggestion.has_arrived).then(|| suggestion.heading()));
-                let how = match (heading, Turn::between(pose.view, suggestion.view)) {
-                    (Some(_), _) => {
-                        let rise = suggestion.way[suggestion.way.len() - 1].feet.z - suggestion.way[0].feet.z;
-                        let is_steep = rise.abs() > STOREY.min(suggestion.length() / 2.0);
-                        let storey = if !is_steep {
-                            ""
-                        } else if rise > 0.0 {
-                            ", above"
-                        } else {
-                            ", below"
-                        };
-                        format!("{:.0} m{storey}", suggestion.length() * METRES_PER_UNIT)
-                    }
-                    (None, Some(turn)) => turn.to_string(),
-                    (None, None) => "hold still".into(),
-                };
-                (format!("{need} · {how}"), heading.map(|heading| heading.yaw - pose.view.yaw))
-            }
+            (Some(Advice::Go(suggestion)), Some(pose)) => directions(suggestion, pose.view),
             (Some(Advice::Idle(reason)), _) => (reason.to_string(), None),
             _ => (Idle::NoPose.to_string(), None),
         };
@@ -89,6 +71,22 @@ impl HudState {
     pub fn new_cells(&self) -> usize {
         self.figures.seen_cells + self.figures.extra_cells
     }
+}
+
+fn directions(suggestion: &Suggestion, view: ViewAngles) -> (String, Option<f32>) {
+    let need = suggestion.need;
+    if suggestion.has_arrived {
+        let turn = Turn::between(view, suggestion.view).map_or("hold still".into(), |turn| turn.to_string());
+        return (format!("{need} · {turn}"), None);
+    }
+    let (length, rise) = (suggestion.length(), suggestion.goal().z - suggestion.way[0].feet.z);
+    let steep = STOREY.min(length / 2.0);
+    let storey = match rise {
+        _ if rise > steep => ", above",
+        _ if rise < -steep => ", below",
+        _ => "",
+    };
+    (format!("{need} · {:.0} m{storey}", length * METRES_PER_UNIT), Some(suggestion.heading().yaw - view.yaw))
 }
 
 /// Gathers new cells into an occasional word of encouragement.

@@ -99,8 +99,11 @@ fn counters(ui: &mut Ui, director: &Director, alive: usize) {
         Phase::Countdown { ends } => format!("next in {:.0} s", ends.seconds_since(director.now).ceil()),
         Phase::Held { .. } => "held by anti-bait".into(),
     };
-    fact(ui, &format!("Wave {}{}", director.clock.wave, if director.breach { ", a breach" } else { "" }), phase).on_hover_text(
-"A wave is placed, fought in the kill phase, and followed by a countdown. Anti-bait holds it back from a team that stands waiting; a wave released on such a team is a breach, and leads with the control classes");
+    let wave = format!("Wave {}{}", director.clock.wave, if director.breach { ", a breach" } else { "" });
+    fact(ui, &wave, phase).on_hover_text(
+        "A wave is placed, fought in the kill phase, and followed by a countdown. Anti-bait holds it back from a team \
+         that stands waiting; a wave released on such a team is a breach, and leads with the control classes",
+    );
     let queue: Vec<_> = director.queued().map(initial).collect();
     fact(ui, "Queue", if queue.is_empty() { "empty".into() } else { queue.join(" ") })
         .on_hover_text("The classes still to be placed");
